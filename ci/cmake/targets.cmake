@@ -1,0 +1,52 @@
+# How the project's own targets are compiled.
+
+option(POOLCHECK_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+set(POOLCHECK_SANITIZER "" CACHE STRING "Value of -fsanitize= for code that runs outside workers")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(Threads REQUIRED)
+
+function(poolcheck_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
+                         $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
+endfunction()
+
+# Ordinary code: it follows the preset's build type and sanitizer.
+function(poolcheck_target target)
+  poolcheck_warnings(${target})
+  if(POOLCHECK_SANITIZER)
+    target_compile_options(${target} PRIVATE -fsanitize=${POOLCHECK_SANITIZER})
+    target_link_options(${target} PUBLIC -fsanitize=${POOLCHECK_SANITIZER})
+  endif()
+endfunction()
+
+# Code that shares a process with the code under test. It is never instrumented and always
+# optimised, so that it stays invisible to the race detectors in every preset.
+function(poolcheck_worker_target target)
+  poolcheck_warnings(${target})
+  target_compile_options(${target} PRIVATE -O2 -fno-plt)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+if(POOLCHECK_TESTS)
+  enable_testing()
+  find_package(GTest CONFIG REQUIRED)
+  include(GoogleTest)
+endif()
+
+# poolcheck_test(NAME SOURCES ... LIBRARIES ...): one GoogleTest program.
+function(poolcheck_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${test_SOURCES})
+  poolcheck_target(${name})
+  target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()

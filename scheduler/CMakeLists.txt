@@ -1,0 +1,2 @@
+add_library(poolcheck_scheduler_headers INTERFACE)
+target_include_directories(poolcheck_scheduler_headers INTERFACE include)
