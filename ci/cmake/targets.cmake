@@ -11,18 +11,28 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+# Parsing headers is most of the compile time, so each target is compiled as one source. A file that
+# must stand alone sets SKIP_UNITY_BUILD_INCLUSION.
+option(POOLCHECK_UNITY "Compile each target as one source" ON)
+set(CMAKE_UNITY_BUILD ${POOLCHECK_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 find_package(Threads REQUIRED)
 
 function(poolcheck_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
                          $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
+  # Keeps the checkout's path out of __FILE__, so that a compiler cache serves every checkout.
+  target_compile_options(${target} PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 endfunction()
 
 # Ordinary code: it follows the preset's build type and sanitizer.
 function(poolcheck_target target)
   poolcheck_warnings(${target})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
   if(POOLCHECK_SANITIZER)
-    target_compile_options(${target} PRIVATE -fsanitize=${POOLCHECK_SANITIZER})
+    target_compile_options(${target} PRIVATE -fsanitize=${POOLCHECK_SANITIZER}
+                           -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=${POOLCHECK_SANITIZER})
   endif()
 endfunction()
@@ -47,6 +57,8 @@ function(poolcheck_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${test_SOURCES})
   poolcheck_target(${name})
+  # Optimising a test takes longer than running it.
+  target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
