@@ -1,0 +1,2 @@
+add_library(poolcheck_stress INTERFACE)
+target_include_directories(poolcheck_stress INTERFACE include)
