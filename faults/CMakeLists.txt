@@ -1,0 +1,2 @@
+add_library(poolcheck_faults_headers INTERFACE)
+target_include_directories(poolcheck_faults_headers INTERFACE include)
