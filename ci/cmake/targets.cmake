@@ -50,15 +50,23 @@ if(POOLCHECK_TESTS)
   enable_testing()
   find_package(GTest CONFIG REQUIRED)
   include(GoogleTest)
+  add_custom_target(threaded_tests)
 endif()
 
-# poolcheck_test(NAME SOURCES ... LIBRARIES ...): one GoogleTest program.
+# poolcheck_test(NAME [THREADED] SOURCES ... LIBRARIES ...): one GoogleTest program. THREADED says
+# that it runs our code on real threads, so the gate runs it under ThreadSanitizer too.
 function(poolcheck_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "THREADED" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${test_SOURCES})
   poolcheck_target(${name})
   # Optimising a test takes longer than running it.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  set(label unit)
+  if(test_THREADED)
+    set(label threaded)
+    add_dependencies(threaded_tests ${name})
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 300 LABELS ${label})
 endfunction()
