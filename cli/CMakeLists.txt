@@ -1,0 +1,72 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# The text report. It needs only the standard library, since users' test programs link it too.
+add_library(poolcheck_text STATIC
+  src/text/finding_text.cpp
+  src/text/interleaving.cpp
+  src/text/layout.cpp
+  src/text/story.cpp
+  src/text/summary_text.cpp
+  src/text/words.cpp
+)
+target_include_directories(poolcheck_text PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                           PRIVATE src)
+target_link_libraries(poolcheck_text PUBLIC poolcheck_stress)
+set_target_properties(poolcheck_text PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# All of the command that does not read its command line.
+add_library(poolcheck_cli STATIC
+  src/builder/build_cache.cpp
+  src/builder/builder.cpp
+  src/builder/builtins.cpp
+  src/builder/flags.cpp
+  src/builder/installation.cpp
+  src/builder/interrupt.cpp
+  src/builder/recipe.cpp
+  src/builder/tool.cpp
+  src/formats/formats.cpp
+  src/formats/github.cpp
+  src/formats/junit.cpp
+  src/formats/repository.cpp
+  src/formats/sarif.cpp
+)
+target_include_directories(poolcheck_cli PUBLIC src)
+target_compile_definitions(poolcheck_cli PUBLIC POOLCHECK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(poolcheck_cli PUBLIC poolcheck_text Threads::Threads fmt::fmt
+                      PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::xxhash)
+
+add_executable(poolcheck_command
+  src/commands/check.cpp
+  src/commands/main.cpp
+  src/commands/manual.cpp
+  src/commands/merge.cpp
+  src/commands/outputs.cpp
+  src/commands/replay.cpp
+  src/commands/run.cpp
+  src/commands/search_options.cpp
+  src/commands/subject.cpp
+  src/commands/terminal.cpp
+)
+add_executable(poolcheck::command ALIAS poolcheck_command)
+set_target_properties(poolcheck_command PROPERTIES OUTPUT_NAME poolcheck EXPORT_NAME command)
+target_link_libraries(poolcheck_command PRIVATE poolcheck_cli CLI11::CLI11)
+if(TARGET poolcheck_worker_libraries)
+  add_dependencies(poolcheck_command poolcheck_worker_libraries)
+else()
+  set_target_properties(poolcheck_command PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+# None of this is hot, and optimising it would triple the wait for a first run.
+foreach(target poolcheck_text poolcheck_cli poolcheck_command)
+  poolcheck_target(${target})
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+
+if(POOLCHECK_TESTS)
+  add_subdirectory(tests)
+endif()

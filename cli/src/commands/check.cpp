@@ -1,0 +1,28 @@
+#include <memory>
+
+#include "commands/command.hpp"
+#include "commands/subject.hpp"
+
+namespace poolcheck::cli {
+
+Action define_check(CLI::App& app) {
+  const auto command = std::make_shared<SearchCommand>();
+  app.add_option("FILES", command->recipe.sources, "The adapter, then the pool's own sources")
+      ->type_name("");
+  app.add_option("--builtin", command->recipe.builtin, "Check a pool whose adapter is included")
+      ->type_name("NAME");
+  command->add_options(app);
+  app.footer("Compiler and linker flags go after --. CXX names the compiler.");
+
+  return [command](const Words& flags) {
+    Recipe& recipe = command->recipe;
+    recipe.flags = flags;
+    if (recipe.sources.empty() == recipe.builtin.empty()) {
+      throw stress::InputError("check needs either an adapter file or --builtin NAME");
+    }
+    const std::string name = recipe.builtin.empty() ? recipe.sources.front() : recipe.builtin;
+    return command->execute(stress::SubjectKind::pool, name);
+  };
+}
+
+}  // namespace poolcheck::cli

@@ -1,0 +1,123 @@
+#include "commands/outputs.hpp"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <random>
+
+#include "builder/flags.hpp"
+#include "builder/interrupt.hpp"
+#include "commands/terminal.hpp"
+#include "poolcheck/stress/report_file.hpp"
+
+namespace poolcheck::cli {
+namespace {
+
+constexpr Format kBaseline = {"--write-baseline", "Write every finding down as known",
+                              stress::to_baseline};
+
+void require_writable(const std::filesystem::path& file) {
+  const auto refuse = [&](const std::string& cause) {
+    throw stress::InputError("cannot write " + file.string() + ": " + cause);
+  };
+  std::error_code ignored;
+  if (!file.has_filename() || is_directory(file, ignored)) refuse("it is not a file's name");
+  if (exists(file, ignored) && !is_regular_file(file, ignored)) return;  // A pipe or a device.
+  std::filesystem::path folder = absolute(file).parent_path();
+  while (!exists(folder, ignored)) folder = folder.parent_path();
+  if (!is_directory(folder)) refuse(folder.string() + " is not a folder");
+  if (access(folder.c_str(), W_OK | X_OK) != 0) refuse(strerror(errno));
+}
+
+// Other steps' text may be there already, so this file alone is not replaced.
+void append_step_summary(const stress::Report& report) {
+  const std::string path = environment_variable("GITHUB_STEP_SUMMARY");
+  if (path.empty()) return;
+  std::ofstream file(path, std::ios::app);
+  if (!(file << to_markdown(report) << std::flush)) {
+    throw stress::InputError("cannot write " + path + ": " + strerror(errno));
+  }
+}
+
+}  // namespace
+
+void Outputs::add_options(CLI::App& app) {
+  app.option_defaults()->group("Reports");
+  for (const Format& format : formats()) add_file_option(app, format);
+  add_file_option(app, kBaseline);
+  app.add_flag("--github", github_, "Print GitHub annotations and add to the step summary");
+  app.add_flag("--all-steps", all_steps_, "Print long interleavings and outputs in full");
+}
+
+void Outputs::add_file_option(CLI::App& app, const Format& format) {
+  add_value(app, format.option, "FILE", format.help,
+            [this, &format](const std::string& file) { files_[&format] = file; });
+}
+
+void Outputs::check_paths(const Words& inputs) const {
+  const auto identity = [](const std::string& file) {
+    std::error_code ignored;
+    return weakly_canonical(std::filesystem::current_path() / file, ignored);
+  };
+  std::set<std::filesystem::path> taken;
+  for (const std::string& input : inputs) taken.insert(identity(input));
+  for (const auto& [format, file] : files_) {
+    require_writable(file);
+    // As when the option's own value is left out, and it takes the next word.
+    const bool is_code = file_kind(file) != FileKind::unknown;
+    if (is_code || !taken.insert(identity(file)).second) {
+      throw stress::InputError(
+          std::string(format->option) + " would overwrite " + file +
+          (is_code ? ", which is named like code" : ", which this command also reads or writes"));
+    }
+  }
+}
+
+stress::Observer Outputs::observer() {
+  return {show_progress, [this](const stress::Finding& finding) { print_finding(finding); },
+          &interrupt_flag()};
+}
+
+void Outputs::deliver(const stress::Report& report) {
+  for (const stress::Finding& finding : report.findings) print_finding(finding);
+  print_report_part(summary_text(report, terminal_style()));
+  if (github_) print(to_annotations(report));
+
+  Words failures;
+  const auto attempt = [&](const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const stress::InputError& error) {
+      failures.emplace_back(error.what());
+    }
+  };
+  for (const auto& entry : files_) {
+    // A search that was cut short has not seen every known finding, and would drop the rest.
+    const bool is_partial = report.interrupted || report.verdict == stress::Verdict::inconclusive;
+    if (entry.first == &kBaseline && is_partial) {
+      print_error("poolcheck: the search was not complete, so the baseline is left as it was\n");
+      continue;
+    }
+    attempt([&] { stress::write_atomically(entry.second, entry.first->render(report)); });
+  }
+  if (github_) attempt([&] { append_step_summary(report); });
+  if (!failures.empty()) throw stress::InputError(join(failures, "\n"));
+}
+
+// GitHub's runner would obey a workflow command in the program's output or in an exception's text.
+void Outputs::print_report_part(const std::string& text) const {
+  if (!github_) return print(text);
+  std::random_device random;
+  const std::string token = "poolcheck" + std::to_string(random()) + std::to_string(random());
+  print("::stop-commands::" + token + "\n" + text + "::" + token + "::\n");
+}
+
+void Outputs::print_finding(const stress::Finding& finding) {
+  if (!printed_.insert(finding.id).second) return;
+  TextStyle style = terminal_style();
+  if (all_steps_) style.max_rows = std::numeric_limits<std::size_t>::max();
+  print_report_part(finding_text(finding, style));
+}
+
+}  // namespace poolcheck::cli

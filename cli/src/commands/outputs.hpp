@@ -1,0 +1,41 @@
+// Sends a report wherever the command line asks: to the terminal, to files, to GitHub.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "commands/command.hpp"
+#include "formats/formats.hpp"
+#include "poolcheck/stress/supervisor.hpp"
+
+namespace poolcheck::cli {
+
+// The options and the observer refer to this object, so it must stay where it is.
+class Outputs {
+ public:
+  void add_options(CLI::App& app);
+
+  // Throws InputError now, before a long search, for a file that cannot be written or that is one
+  // of the inputs or of the other outputs.
+  void check_paths(const Words& inputs) const;
+
+  // Shows progress, prints each finding as it comes, and stops the search on Ctrl-C.
+  stress::Observer observer();
+
+  // Prints what has not been printed, and writes the files. If one fails, it writes the others and
+  // then throws InputError.
+  void deliver(const stress::Report& report);
+
+ private:
+  void add_file_option(CLI::App& app, const Format& format);
+  void print_report_part(const std::string& text) const;
+  void print_finding(const stress::Finding& finding);
+
+  std::map<const Format*, std::string> files_;
+  bool github_ = false;
+  bool all_steps_ = false;
+  std::set<std::string> printed_;
+};
+
+}  // namespace poolcheck::cli

@@ -1,0 +1,79 @@
+#include "commands/subject.hpp"
+
+#include <cstring>
+#include <memory>
+
+#include "builder/builder.hpp"
+#include "builder/interrupt.hpp"
+#include "commands/terminal.hpp"
+
+namespace poolcheck::cli {
+namespace {
+
+using WorkerSource = decltype(stress::Subject::worker);
+
+// The user's build linked it for the controlled engine.
+WorkerSource prebuilt_worker(const Recipe& recipe) {
+  const std::filesystem::path program = (recipe.directory / recipe.executable).lexically_normal();
+  if (access(program.c_str(), X_OK) != 0 || !is_regular_file(program)) {
+    throw stress::InputError("cannot run " + recipe.executable + ": " +
+                             (exists(program) ? "it is not a program" : strerror(ENOENT)));
+  }
+  return [program](stress::Engine engine) {
+    return engine == stress::Engine::controlled ? std::optional(program) : std::nullopt;
+  };
+}
+
+WorkerSource workers_built_on_demand(stress::SubjectKind kind, const std::string& name,
+                                     const Recipe& recipe) {
+  return [kind, name, builder = std::make_shared<Builder>(recipe), has_linked = false](
+             stress::Engine engine) mutable -> std::optional<std::filesystem::path> {
+    show_status("building " + name + " for the " + std::string(stress::name(engine)) + " engine");
+    // Once an engine has run, nothing that befalls the next one may lose its findings.
+    try {
+      std::filesystem::path program = builder->worker(engine, kind);
+      has_linked = true;
+      show_status("");
+      return program;
+    } catch (const Interrupted&) {
+      if (!has_linked) throw;
+    } catch (const BuildError& error) {
+      if (!has_linked) throw;
+      print_error(printable_lines(error.diagnostics) +
+                  "\npoolcheck: the code does not link for the " +
+                  std::string(stress::name(engine)) + " engine\n");
+    }
+    return std::nullopt;
+  };
+}
+
+}  // namespace
+
+stress::Subject make_subject(stress::SubjectKind kind, const std::string& name,
+                             const Recipe& recipe, const Words& arguments) {
+  stress::Subject subject;
+  subject.kind = kind;
+  subject.name = name;
+  subject.worker = recipe.executable.empty() ? workers_built_on_demand(kind, name, recipe)
+                                             : prebuilt_worker(recipe);
+  subject.arguments = arguments;
+  subject.directory = recipe.directory;
+  subject.recipe = to_json(recipe);
+  return subject;
+}
+
+void SearchCommand::add_options(CLI::App& app) {
+  options.add_options(app);
+  outputs.add_options(app);
+}
+
+int SearchCommand::execute(stress::SubjectKind kind, const std::string& name) {
+  const stress::Options resolved = options.resolve();
+  outputs.check_paths(recipe.sources + Words{recipe.executable});
+  const stress::Subject subject = make_subject(kind, name, recipe, arguments);
+  const stress::Report report = stress::search(subject, resolved, outputs.observer());
+  outputs.deliver(report);
+  return exit_status(report.verdict);
+}
+
+}  // namespace poolcheck::cli

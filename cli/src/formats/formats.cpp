@@ -1,0 +1,17 @@
+#include "formats/formats.hpp"
+
+#include "poolcheck/stress/report_file.hpp"
+
+namespace poolcheck::cli {
+
+const std::vector<Format>& formats() {
+  static const std::vector<Format> all = {
+      {"--json", "Write the whole report as JSON", stress::to_json},
+      {"--junit", "Write JUnit XML, with a test case for each invariant", to_junit},
+      {"--sarif", "Write SARIF 2.1.0, for code scanning", to_sarif},
+      {"--markdown", "Write a summary in Markdown", to_markdown},
+  };
+  return all;
+}
+
+}  // namespace poolcheck::cli
