@@ -1,2 +1,3 @@
 add_library(poolcheck_faults_headers INTERFACE)
 target_include_directories(poolcheck_faults_headers INTERFACE include)
+include(pool_hooks.cmake)

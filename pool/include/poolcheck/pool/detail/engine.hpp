@@ -1,0 +1,217 @@
+// The parts of a pool, and the running of its jobs.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <utility>
+
+#include "poolcheck/pool/cpu_count.hpp"
+#include "poolcheck/pool/detail/activity.hpp"
+#include "poolcheck/pool/detail/crew.hpp"
+#include "poolcheck/pool/detail/meter.hpp"
+#include "poolcheck/pool/detail/queue.hpp"
+#include "poolcheck/pool/options.hpp"
+
+namespace poolcheck::pool {
+
+// Each worker holds a share in it, so a task may destroy the ThreadPool that it runs on.
+class Engine : public Host, public Crew::Employer, public std::enable_shared_from_this<Engine> {
+ public:
+  // Makes this thread busy inside the pool, if it was not, so that it may run or discard jobs.
+  class Visit {
+   public:
+    explicit Visit(Engine& engine) : Visit(engine, Frame::inside(&engine)) {}
+    ~Visit() {
+      if (!outermost_) return;
+      // If this visit emptied a closed queue, the workers have no other way to learn it.
+      if (engine_.queue.finished()) engine_.crew.call_all();
+      engine_.activity.leave();
+    }
+
+    Frame frame;
+
+   private:
+    Visit(Engine& engine, const Frame* outer)
+        : frame(engine, engine.options.observer, outer ? outer->worker : kNotAWorker,
+                outer ? outer->tally : engine.visitors_tally_),
+          engine_(engine),
+          outermost_(outer == nullptr) {
+      if (outermost_) {
+        engine_.activity.enter();
+      } else {
+        frame.depth = outer->depth;
+        frame.blocking = outer->blocking;
+      }
+    }
+
+    Engine& engine_;
+    const bool outermost_;
+  };
+
+  // Offers the job to the queue and sees that a worker comes for it. Once a worker can take the
+  // job, which might destroy the pool, this touches the engine only through a share of its own.
+  Push enqueue(Job& job, const TaskOptions& task) {
+    std::shared_ptr<Engine> to_call;
+    const Push result = queue.push(job, task, [&](std::uint64_t position) {
+      sampler_.stamp(job, position);
+      if (crew.should_call()) to_call = shared_from_this();
+    });
+    if (to_call && !queue.held()) crew.call();
+    return result;
+  }
+
+  bool take(Job& job) {
+    if (!queue.take(job)) return false;
+    room.notify_all();
+    return true;
+  }
+
+  // Runs and destroys the job.
+  void execute(Job& job, Frame& frame) noexcept {
+    const StopLink::Ptr* const outer_link = std::exchange(frame.link, nullptr);
+    const std::int64_t started_at = job.queued_at != 0 ? Sampler::now() : 0;
+    const Outcome outcome = run_contained(job, frame);
+    frame.link = nullptr;
+    if (job.queued_at != 0 && outcome != Outcome::spent) sampler_.record(job.queued_at, started_at);
+    job.reset();
+    count(outcome, frame);
+    frame.link = outer_link;
+  }
+
+  // Resolves the job's future, and gives the job to the dead-letter handler or destroys it.
+  // False if it had been cancelled or run already.
+  bool discard(Job job, CancelReason reason, Frame& frame) noexcept {
+    const Outcome outcome = job.abandon(reason);
+    const bool live = outcome == Outcome::dropped;
+    count(live && reason != CancelReason::dropped ? Outcome::cancelled : outcome, frame);
+    if (live && options.on_dropped) options.on_dropped(DeadLetter(reason, std::move(job)));
+    return live;
+  }
+
+  void count(Outcome outcome, Frame& frame) {
+    if (outcome == Outcome::spent) {
+      spent_entries.fetch_sub(1);
+    } else {
+      frame.tally.count(outcome, frame.worker != kNotAWorker);
+    }
+  }
+
+  PoolStats stats() {
+    PoolStats stats;
+    stats.active = activity.busy();
+    crew.add_to(stats);
+    visitors_tally_.add_to(stats);
+    sampler_.add_to(stats);
+    stats.queue = queue.state();
+    stats.submitted = queue.pushed() + never_queued.read();
+    stats.refused = refused.read();
+    return stats;
+  }
+
+  std::stop_token stop_token() const final { return stop.get_token(); }
+  bool stop_requested() const final { return stop.stop_requested(); }
+  void set_blocking(bool blocking) noexcept final { crew.set_blocking(blocking); }
+
+  const PoolOptions options;
+  std::stop_source stop;  // Requested by cancel.
+  Queue queue{options};
+  Crew crew{options, queue, *this};
+  // Notified when a job leaves the queue, a worker leaves the crew, or the pool closes or resumes.
+  alignas(kFalseSharingRange) Event room;
+  alignas(kFalseSharingRange) Activity activity{queue};
+
+  // Queue entries whose task was run by a waiter. Briefly negative if a worker is quicker.
+  alignas(kFalseSharingRange) std::atomic<std::ptrdiff_t> spent_entries{0};
+  Counter never_queued;  // Accepted, but run, dropped or cancelled on the spot.
+  Counter refused;
+
+ protected:
+  explicit Engine(PoolOptions chosen) : options(std::move(chosen)) {}
+  ~Engine() = default;
+
+ private:
+  std::function<void()> thread_body(Seat& seat) final {
+    return [self = shared_from_this(), &seat] { self->work(seat); };
+  }
+
+  void crew_changed() final {
+    activity.changed.notify_all();
+    room.notify_all();
+  }
+
+  void work(Seat& seat) {
+    if (options.observer != nullptr) options.observer->worker_started(seat.index);
+    crew.start_searching();
+    while (await_work(seat)) run_backlog(seat);
+    if (options.observer != nullptr) options.observer->worker_stopping(seat.index);
+    crew.leave(seat);
+  }
+
+  // False once the worker is dismissed.
+  bool await_work(Seat& seat) {
+    for (Backoff backoff;;) {
+      if (!crew.overstaffed()) {
+        const bool may_spin = crew.searchers() <= max_spinners_ && !queue.closed();
+        if (spin_until(may_spin ? options.spin + 1U : 1U, [this] { return queue.ready(); })) {
+          if (!crew.overstaffed()) return true;
+        }
+      }
+      const bool may_sleep =
+          options.observer == nullptr || options.observer->before_sleep(seat.index);
+      switch (crew.rest(seat, may_sleep)) {
+        case Crew::Rest::dismissed: return false;
+        case Crew::Rest::woken: backoff = {}; break;
+        case Crew::Rest::work_pending: backoff.pause(); break;
+      }
+    }
+  }
+
+  void run_backlog(Seat& seat) {
+    activity.enter();
+    if (Job job; take(job)) {
+      crew.stop_searching();
+      Frame frame(*this, options.observer, seat.index, seat.tally);
+      do {
+        execute(job, frame);
+      } while (!crew.overstaffed() && take(job));
+      crew.start_searching();
+    }
+    activity.leave();
+  }
+
+  Outcome run_contained(Job& job, Frame& frame) {
+    try {
+      return job.run(frame);
+    } catch (const Cancelled&) {
+      return Outcome::cancelled;
+    } catch (const std::exception& error) {
+      report_failure(error.what());
+    } catch (...) {
+      report_failure("an exception of unknown type");
+    }
+    return Outcome::failed;
+  }
+
+  void report_failure(const char* what) const {
+    if (options.on_error) {
+      options.on_error(std::current_exception());
+    } else {
+      std::fprintf(stderr, "poolcheck::ThreadPool: a posted task threw: %s\n", what);
+    }
+  }
+
+  Tally visitors_tally_;
+  // More spinners than this would take CPUs from the threads that they are waiting for.
+  alignas(kFalseSharingRange) const std::size_t max_spinners_ = options.spin == 0
+                                                                    ? 0
+                                                                    : affinity_cpus() / 2;
+  Sampler sampler_{options.sample_every};
+};
+
+}  // namespace poolcheck::pool
