@@ -67,6 +67,6 @@ foreach(target poolcheck_text poolcheck_cli poolcheck_command)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
 
-if(POOLCHECK_TESTS)
+if(POOLCHECK_TESTS AND TARGET poolcheck_controlled)
   add_subdirectory(tests)
 endif()
