@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(my_pool CXX)
+enable_testing()
+find_package(poolcheck REQUIRED)
+poolcheck_add_test(NAME pool POOL adapter.cpp)

@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.21)
+project(bank CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(GTest REQUIRED)
+enable_testing()
+
+add_library(account SHARED account.cpp)
+add_executable(account_test account_test.cpp)
+target_link_libraries(account_test account GTest::gtest_main)
+add_test(NAME account_test COMMAND account_test)
+
+option(WITH_POOLCHECK "Build the tests for poolcheck" OFF)
+if(WITH_POOLCHECK)
+  find_package(poolcheck REQUIRED)
+  poolcheck_instrument(TARGETS account account_test)
+  poolcheck_add_test(NAME account_races TARGET account_test ARGS --gtest_filter=Account.*)
+endif()
