@@ -27,8 +27,12 @@ void parallel_for(ThreadPool& pool, std::type_identity_t<Index> first, Index las
   const std::size_t length = static_cast<std::size_t>(last) - start;
   const std::size_t workers = pool.workers();
   const std::size_t chunks = std::min(length, workers * kChunksPerWorker);
+  // Chunks shrink steadily to one index, so that the last to end keeps nobody waiting for long.
   const auto offset = [&](std::size_t chunk) {
-    return chunk * (length / chunks) + std::min(chunk, length % chunks);
+    const std::size_t left = chunks - chunk;
+    const std::size_t spare = length - chunks;
+    const std::size_t whole = chunks * chunks;
+    return length - left - spare / whole * left * left - spare % whole * left * left / whole;
   };
   pool::Batch::run(pool, chunks, std::min(workers, chunks) - 1, [&](std::size_t chunk) {
     for (std::size_t i = offset(chunk), end = offset(chunk + 1); i != end; ++i) {

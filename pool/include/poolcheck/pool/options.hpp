@@ -16,6 +16,7 @@
 namespace poolcheck {
 
 inline constexpr std::size_t kUnbounded = static_cast<std::size_t>(-1);
+inline constexpr std::size_t kDefaultCapacity = 1024;
 inline constexpr std::size_t kMaxPoolWorkers = 4096;
 inline constexpr int kMaxPriority = 100;
 
@@ -52,7 +53,7 @@ struct PoolOptions {
   // The core count. 0: as many as affinity and the cgroup quota let this process run at once.
   std::size_t workers = 0;
   // Queued tasks, not counting those that run. At least 1; may be kUnbounded.
-  std::size_t capacity = 1024;
+  std::size_t capacity = kDefaultCapacity;
   Overflow when_full = Overflow::block;
 
   // A full queue adds workers up to this count. They leave after `keep_alive` with nothing to do.

@@ -103,12 +103,8 @@ class Admission {
 
   // One of the pool's own tasks waits only while the pool is paused, and then helps.
   bool await_room(bool own_task) {
-    const auto worth_a_try = [&] {
-      return queue_.has_room(task_) || queue_.closed() || (own_task && !queue_.held());
-    };
-    if (limit_.reached()) return false;
-    return spin_until(engine_->options.spin, worth_a_try) ||
-           engine_->room.wait(worth_a_try, limit_);
+    const auto no_need = [&] { return queue_.closed() || (own_task && !queue_.held()); };
+    return engine_->room.wait_to_push(task_, no_need, limit_);
   }
 
   std::optional<Refusal> run_here() {
@@ -149,7 +145,7 @@ class Admission {
     Job victim;
     if (!queue_.evict_for(policy, task_, victim)) return false;
     if (victim) {
-      engine_->room.notify_all();
+      engine_->room.job_left();
       engine_->discard(std::move(victim), CancelReason::dropped, visit.frame);
     }
     return true;

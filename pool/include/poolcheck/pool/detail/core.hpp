@@ -166,7 +166,7 @@ class Core final : public Engine {
   std::size_t discard_queued(std::size_t at_most, CancelReason reason, Frame& frame) {
     std::size_t live = 0;
     for (Job job; at_most > 0 && queue.evict(job); --at_most) {
-      room.notify_all();
+      room.job_left();
       live += discard(std::move(job), reason, frame) ? 1 : 0;
     }
     return live;

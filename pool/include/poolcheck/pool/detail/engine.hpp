@@ -16,6 +16,7 @@
 #include "poolcheck/pool/detail/crew.hpp"
 #include "poolcheck/pool/detail/meter.hpp"
 #include "poolcheck/pool/detail/queue.hpp"
+#include "poolcheck/pool/detail/room.hpp"
 #include "poolcheck/pool/options.hpp"
 
 namespace poolcheck::pool {
@@ -68,7 +69,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
 
   bool take(Job& job) {
     if (!queue.take(job)) return false;
-    room.notify_all();
+    room.job_left();
     return true;
   }
 
@@ -123,7 +124,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   Queue queue{options};
   Crew crew{options, queue, *this};
   // Notified when a job leaves the queue, a worker leaves the crew, or the pool closes or resumes.
-  alignas(kFalseSharingRange) Event room;
+  alignas(kFalseSharingRange) Room room{options, queue};
   alignas(kFalseSharingRange) Activity activity{queue};
 
   // Queue entries whose task was run by a waiter. Briefly negative if a worker is quicker.

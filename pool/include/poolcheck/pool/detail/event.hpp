@@ -35,9 +35,10 @@ struct Limit {
 // reads the list. All four must be seq_cst, or under one mutex, so that one sees the other.
 class Event {
  public:
-  // One load when nobody waits.
+  bool awaited() const { return sleepers_.load() != nullptr; }
+
   void notify_all() {
-    if (sleepers_.load() != nullptr) wake_all();
+    if (awaited()) wake_all();
   }
 
   // False if the limit came first. `done` is called with no lock held.

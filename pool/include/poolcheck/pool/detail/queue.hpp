@@ -83,8 +83,13 @@ class Queue {
   }
   bool held() const { return held_.load(); }
 
+  // In the ring. Never too high at the moment that it reads the tail.
+  std::size_t free_slots() const {
+    return options_.capacity - std::min(ring_.size(), options_.capacity);
+  }
+
   bool has_room(const TaskOptions& task) const {
-    if (uses_ring_) return ring_.size() < options_.capacity;
+    if (uses_ring_) return free_slots() > 0;
     const std::lock_guard lock(mutex_);
     return lanes_.room_for(task) == Push::accepted;
   }

@@ -1,0 +1,104 @@
+// The reference pool beside its peers. It takes Google Benchmark's options; names have the form
+// LOAD/WORKERS/WORK/POOL, as in --benchmark_filter=quiet/2/.
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "poolcheck/pool/cpu_count.hpp"
+#include "registry.hpp"
+
+namespace poolcheck::pool::bench {
+namespace {
+
+constexpr int kRuns = 9;
+
+void run(benchmark::State& state, const Measure& measure, std::size_t workers, bool busy) {
+  std::vector<std::jthread> hogs(busy ? available_cpus() : 0);
+  for (std::jthread& hog : hogs) {
+    hog = std::jthread([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+      }
+    });
+  }
+  while (state.KeepRunning()) state.SetIterationTime(measure(workers));
+}
+
+// Prints a Markdown table of medians, with the reference pool's lead over the best of the rest.
+class Comparison : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& context) override {
+    PrintBasicContext(&GetErrorStream(), context);
+    return true;
+  }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.aggregate_name != "median") continue;
+      const std::string& name = run.run_name.function_name;
+      const std::size_t slash = name.rfind('/');
+      rows_[name.substr(0, slash)][name.substr(slash + 1)] = run.GetAdjustedRealTime();
+    }
+  }
+
+  void Finalize() override {
+    std::puts("| Load/workers/work | poolcheck, ns | Lead | Peers, ns |\n|---|--:|--:|---|");
+    for (const auto& [row, times] : rows_) {
+      std::multimap<double, std::string> peers;
+      for (const auto& [pool, time] : times) {
+        if (pool != kReference) peers.emplace(time, pool);
+      }
+      const auto ours = times.find(kReference);
+      if (ours == times.end()) continue;
+      std::printf("| %s | %.1f | ", row.c_str(), ours->second);
+      if (!peers.empty()) std::printf("%.2fx", peers.begin()->first / ours->second);
+      std::printf(" |");
+      for (const auto& [time, pool] : peers) std::printf(" %s %.0f", pool.c_str(), time);
+      std::puts(" |");
+    }
+  }
+
+ private:
+  std::map<std::string, std::map<std::string, double>> rows_;
+};
+
+}  // namespace
+
+void add(const std::string& work, const std::string& pool, const Measure& measure) {
+  for (const bool busy : {false, true}) {
+    if (busy && work == "idle-cpu") continue;  // It reads the whole process's CPU time.
+    for (const std::size_t workers : {2, 8}) {
+      std::string name = busy ? "busy/" : "quiet/";
+      name.append(std::to_string(workers)).append("/").append(work).append("/").append(pool);
+      benchmark::RegisterBenchmark(name.c_str(), run, measure, workers, busy)
+          ->UseManualTime()
+          ->Iterations(1)
+          ->Repetitions(kRuns);
+    }
+  }
+}
+
+}  // namespace poolcheck::pool::bench
+
+int main(int argc, char** argv) {
+  using namespace poolcheck::pool::bench;
+  // Interleaved, so that a change in the machine's load falls on every pool alike.
+  std::string interleave = "--benchmark_enable_random_interleaving=true";
+  std::vector<char*> arguments(argv, argv + argc);
+  arguments.insert(arguments.begin() + 1, interleave.data());
+  int count = argc + 1;
+  benchmark::Initialize(&count, arguments.data());
+  if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
+
+  add_reference();
+  add_tbb();
+  add_asio();
+  add_eigen();
+  add_qt();
+  Comparison comparison;
+  return benchmark::RunSpecifiedBenchmarks(&comparison) > 0 ? 0 : 2;
+}

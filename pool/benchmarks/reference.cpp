@@ -1,0 +1,51 @@
+#include "poolcheck/parallel.hpp"
+#include "poolcheck/thread_pool.hpp"
+#include "workloads.hpp"
+
+namespace poolcheck::pool::bench {
+namespace {
+
+// Every option but the worker count, and for one row the capacity, is the default.
+template <std::size_t Capacity>
+struct Reference : Peer<Reference<Capacity>> {
+  explicit Reference(std::size_t workers) : pool({.workers = workers, .capacity = Capacity}) {}
+  void post(auto task) { pool.post(std::move(task)); }
+  void post_bounded(auto task) { pool.post(std::move(task)); }
+  auto submit(auto task) { return pool.submit(std::move(task)); }
+  void loop(int count, std::size_t /*workers*/, auto body) { parallel_for(pool, 0, count, body); }
+  ThreadPool pool;
+};
+using Default = Reference<kDefaultCapacity>;
+
+int fibonacci(ThreadPool& pool, int n) {
+  if (n < 2) return n;
+  int left = 0;
+  int right = 0;
+  parallel_invoke(
+      pool, [&] { left = fibonacci(pool, n - 1); }, [&] { right = fibonacci(pool, n - 2); });
+  return left + right;
+}
+
+int fibonacci_by_futures(ThreadPool& pool, int n) {
+  if (n < 2) return n;
+  auto left = pool.submit(fibonacci_by_futures, std::ref(pool), n - 1);
+  const int right = fibonacci_by_futures(pool, n - 2);
+  return left.get() + right;
+}
+
+}  // namespace
+
+void add_reference() {
+  add_common<Default>(kReference);
+  add_bounded<Reference<Default::kBound>>(kReference);
+  for (const auto& [work, fork] : {std::pair("fork-join", &fibonacci),
+                                   std::pair("fork-join-by-futures", &fibonacci_by_futures)}) {
+    add_fork_join<Default>(work, kReference, [fork = fork](Default& subject, int n) {
+      return subject.pool.submit(fork, std::ref(subject.pool), n).get();
+    });
+  }
+  add_work<Default>("idle-cpu", kReference,
+                    [](Default& /*pool*/, std::size_t /*workers*/) { return cpu_while_idle(); });
+}
+
+}  // namespace poolcheck::pool::bench

@@ -1,0 +1,60 @@
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_invoke.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include "workloads.hpp"
+
+namespace poolcheck::pool::bench {
+namespace {
+
+// oneTBB takes tasks in two ways, and both are measured: an arena's shared queue, and a task
+// group, which uses the submitting thread's own deque.
+template <bool Grouped>
+struct Tbb : Peer<Tbb<Grouped>> {
+  static constexpr int kProducers = 4;
+
+  explicit Tbb(std::size_t workers)
+      : limit(tbb::global_control::max_allowed_parallelism, workers + 1),
+        arena(static_cast<int>(workers) + kProducers, kProducers),
+        team(static_cast<int>(workers)) {}
+  ~Tbb() {
+    arena.execute([this] { group.wait(); });
+  }
+
+  void produce(auto producer) { Grouped ? arena.execute(producer) : producer(); }
+  void post(auto task) { Grouped ? group.run(std::move(task)) : arena.enqueue(std::move(task)); }
+  void loop(int count, std::size_t /*workers*/, auto body) {
+    team.execute([&] { tbb::parallel_for(0, count, body); });
+  }
+
+  tbb::global_control limit;
+  tbb::task_arena arena;
+  tbb::task_arena team;  // For work in which the caller is one of the workers.
+  tbb::task_group group;
+};
+
+int fibonacci(int n) {
+  if (n < 2) return n;
+  int left = 0;
+  int right = 0;
+  tbb::parallel_invoke([&] { left = fibonacci(n - 1); }, [&] { right = fibonacci(n - 2); });
+  return left + right;
+}
+
+}  // namespace
+
+void add_tbb() {
+  add_common<Tbb<false>>("oneTBB-arena");
+  add_bounded<Tbb<false>>("oneTBB-arena");
+  add_common<Tbb<true>>("oneTBB-group");
+  add_bounded<Tbb<true>>("oneTBB-group");
+  for (const char* work : {"fork-join", "fork-join-by-futures"}) {
+    add_fork_join<Tbb<true>>(work, "oneTBB-group", [](Tbb<true>& pool, int n) {
+      return pool.team.execute([n] { return fibonacci(n); });
+    });
+  }
+}
+
+}  // namespace poolcheck::pool::bench
