@@ -1,2 +1,30 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+find_library(POOLCHECK_CONTEXT_ARCHIVE libboost_context.a REQUIRED)
+
 add_library(poolcheck_scheduler_headers INTERFACE)
 target_include_directories(poolcheck_scheduler_headers INTERFACE include)
+
+file(GLOB shared_sources CONFIGURE_DEPENDS src/core/*.cpp src/model/*.cpp src/strategies/*.cpp)
+
+# An engine is the shared model and one folder of its own, compiled as a whole so that the hot
+# path inlines across files.
+function(poolcheck_scheduler_engine folder)
+  file(GLOB own_sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
+  set(target poolcheck_scheduler_${folder})
+  add_library(${target} OBJECT ${shared_sources} ${own_sources})
+  poolcheck_worker_target(${target})
+  target_include_directories(${target} PRIVATE src src/${folder})
+  # The compiler must not turn our definitions of libc's functions into calls to one another.
+  target_compile_options(${target} PRIVATE -g1 -msse4.1 -mpopcnt -mcx16 -fno-semantic-interposition
+                         -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free
+                         -fno-stack-protector -fcf-protection=none -U_FORTIFY_SOURCE)
+  target_link_libraries(${target} PUBLIC poolcheck_scheduler_headers)
+endfunction()
+
+poolcheck_scheduler_engine(fibers)
+target_link_libraries(poolcheck_scheduler_fibers PRIVATE Boost::headers
+                      PUBLIC ${POOLCHECK_CONTEXT_ARCHIVE})
+
+if(POOLCHECK_TESTS)
+  add_subdirectory(tests)
+endif()

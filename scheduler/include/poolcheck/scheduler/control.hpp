@@ -40,6 +40,10 @@ void await(Signal& signal);
 // With zero, until that state is first reached. On real time this is only a short pause.
 void settle(std::chrono::nanoseconds quiet);
 
+// Blocks until every other thread is blocked or asleep. Spinners are left to finish, so an endless
+// spin ends the schedule as a livelock. On real time this is only a short pause.
+void rest();
+
 // Calls `handler` on this thread just before its `operations`-th next synchronising operation,
 // counting from 1. The handler may block. A later call replaces this one, and 0 disarms it.
 void interrupt_after(std::uint32_t operations, void (*handler)(void*), void* argument);

@@ -55,6 +55,7 @@ enum class ChoiceKind : std::uint8_t {
   weak_cas,       // 1: this weak compare-exchange fails although the values match.
   store,          // How many stores behind the newest one this load reads.
   patience,       // How long threads may spin before the scheduler turns fair.
+  access,         // A plain access is a step. The value says which one of this turn.
 };
 
 // For every kind but `thread` and `waiter`, 0 is the uneventful value.
@@ -66,7 +67,7 @@ struct Decision {
   friend bool operator==(const Decision&, const Decision&) = default;
 };
 
-enum class StrategyKind : std::uint8_t { portfolio, pos, pct, random };
+enum class StrategyKind : std::uint8_t { portfolio, pos, pct, random, places, surw, rff };
 
 // How a plan's decisions are used.
 enum class Follow : std::uint8_t {

@@ -1,0 +1,100 @@
+#include "core/choices.hpp"
+
+#include "core/ending.hpp"
+#include "core/fairness.hpp"
+#include "core/plain_access.hpp"
+#include "core/racy_places.hpp"
+#include "core/script.hpp"
+#include "poolcheck/scheduler/host.hpp"
+#include "strategies/strategy.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+constinit ReservedVector<Decision, kMaxDecisions, Sharing::with_children> decision_log;
+constinit Script script;
+Strategy* strategy = nullptr;
+
+[[gnu::noinline]] std::uint32_t choose_by_script(const Choice& choice) {
+  const auto scripted = script.next(choice);
+  run.access_alarm = script.next_access_step();
+  if (scripted) {
+    ++run.outcome.decisions_followed;
+    return *scripted;
+  }
+  if (script.follow() == Follow::exact) end_schedule(Ending::diverged);
+  if (script.follow() == Follow::prefix) return strategy->choose(choice);
+  if (choice.threads == nullptr) return 0;
+  if (choice.kind == ChoiceKind::waiter) return choice.threads->first();
+  return run.enabled.contains(choice.asker.id) ? choice.asker.id : run.enabled.first();
+}
+
+std::uint32_t choose(const Choice& choice) {
+  if (decision_log.full()) [[unlikely]] {
+    end_schedule(Ending::limit, "a schedule took more than 16,000,000 decisions");
+  }
+  if (script.is_active()) [[unlikely]] {
+    return choose_by_script(choice);
+  }
+  return strategy->choose(choice);
+}
+
+}  // namespace
+
+bool would_preempt(const Thread& previous) {
+  return run.enabled.contains(previous.id) && previous.pending.kind != OperationKind::yield &&
+         previous.pending.kind != OperationKind::spin;
+}
+
+ThreadId choose_thread(Thread& self, ChoiceKind kind, const ThreadSet& options) {
+  const Thread& chosen = threads[choose({kind, self, &options, 0})];
+  const bool preempts = kind == ChoiceKind::thread && &chosen != &self && would_preempt(self);
+  decision_log.push_back({chosen.identity, kind, chosen.pending.kind, preempts});
+  return chosen.id;
+}
+
+std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count) {
+  if (!run.past_checkpoint || (is_being_fair() && kind != ChoiceKind::patience)) return 0;
+  const std::uint32_t value = choose({kind, self, nullptr, count});
+  decision_log.push_back({value, kind, self.pending.kind, false});
+  return value;
+}
+
+bool choose_access_step(std::uintptr_t address) {
+  if (is_being_fair() || run.live == 1 || decision_log.full()) return false;
+  if (script.is_active()) {
+    script.take_access_step();
+    ++run.outcome.decisions_followed;
+    run.access_alarm = 0;
+  } else if (!is_racy_place(address)) {
+    return false;
+  }
+  const auto position = static_cast<std::uint32_t>(run.access_budget + 1);
+  decision_log.push_back({position, ChoiceKind::access, OperationKind::access, false});
+  return true;
+}
+
+void report_spinner(const Thread& thread) {
+  if (run.past_checkpoint) strategy->on_spin(thread);
+}
+
+void begin_choices(const Plan& plan) {
+  script.load(plan.decisions, plan.follow);  // First: they may be the log's own.
+  decision_log.resize(0);
+  strategy = &begin_strategy(plan);
+  const bool knows_races = begin_racy_places(plan.index == 0) && !script.is_active();
+  run.access_alarm = knows_races ? kAccessesPerTurn : script.next_access_step();
+}
+
+bool has_unfollowed_decisions() { return script.follow() == Follow::exact && !script.is_used_up(); }
+
+void end_choices() {
+  end_strategy(*strategy);
+  commit_racy_places();
+}
+
+void set_decision_count(std::size_t count) { decision_log.resize(count); }
+
+std::span<const Decision> decisions() { return {decision_log.begin(), decision_log.size()}; }
+
+}  // namespace poolcheck::scheduler

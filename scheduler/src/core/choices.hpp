@@ -1,0 +1,43 @@
+// Every choice that a schedule makes passes through here: it is taken from the plan or from the
+// strategy, and recorded.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/state.hpp"
+
+namespace poolcheck::scheduler {
+
+// A `patience` choice holds a level and, above that, the seed of the fair steps.
+inline constexpr std::uint32_t kPatienceLevels = 3;
+inline constexpr std::uint32_t kPatienceOptions = kPatienceLevels * 1024;
+
+struct Choice {
+  ChoiceKind kind;
+  const Thread& asker;
+  const ThreadSet* threads;  // For `thread` and `waiter`: the options. Never empty.
+  std::uint32_t count;       // Otherwise the options are 0 to count - 1.
+};
+
+ThreadId choose_thread(Thread& self, ChoiceKind kind, const ThreadSet& options);
+std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count);
+
+// Whether the plain access that is about to happen is a step of its own.
+bool choose_access_step(std::uintptr_t address);
+
+// Whether running another thread now takes the processor from `previous` against its will.
+bool would_preempt(const Thread& previous);
+
+void report_spinner(const Thread& thread);
+
+void begin_choices(const Plan& plan);
+// Whether an `exact` plan has decisions left.
+bool has_unfollowed_decisions();
+// Lets the strategy learn from the schedule.
+void end_choices();
+
+// For an engine that runs the schedule in another process.
+void set_decision_count(std::size_t count);
+
+}  // namespace poolcheck::scheduler

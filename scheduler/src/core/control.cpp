@@ -1,0 +1,83 @@
+#include "poolcheck/scheduler/control.hpp"
+
+#include "core/ending.hpp"
+#include "core/fairness.hpp"
+#include "core/interpose.hpp"
+#include "core/objects.hpp"
+#include "core/ordering.hpp"
+#include "core/plain_access.hpp"
+#include "core/timers.hpp"
+#include "core/turns.hpp"
+#include "core/waiting.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+// Harness steps conflict with each other, since the history records their order.
+constinit char harness_object = 0;
+
+}  // namespace
+
+void finish(int status) { end_by_exit(status); }
+
+void step() {
+  announce(*current, OperationKind::harness, POOLCHECK_SITE, &harness_object, ObjectKind::harness);
+  take_turn(*current);
+}
+
+void note_progress() {
+  note_milestone();
+  // Promises are judged by the order of events, so no load may look back past one.
+  run.visible_through = run.steps;
+}
+
+ThreadId current_thread() { return current->id; }
+std::uint32_t current_step() { return run.steps; }
+std::size_t live_threads() { return run.live; }
+
+void raise(Signal& signal) {
+  signal.raised = 1;
+  make_available(object_at(&signal, ObjectKind::harness));
+  note_progress();
+}
+
+void await(Signal& signal) {
+  announce(*current, OperationKind::harness, POOLCHECK_SITE, &signal, ObjectKind::harness);
+  await_available(*current, signal.raised != 0, kNever);
+}
+
+void settle(std::chrono::nanoseconds quiet) {
+  Thread& self = *current;
+  announce(self, OperationKind::harness, POOLCHECK_SITE);
+  run.enabled.erase(self.id);
+  arm_settling(self, quiet.count());
+  take_turn(self);
+  self.deadline = kNever;
+}
+
+void rest() {
+  Thread& self = *current;
+  announce(self, OperationKind::harness, POOLCHECK_SITE);
+  run.enabled.erase(self.id);
+  arm_resting(self);
+  take_turn(self);
+}
+
+void interrupt_after(std::uint32_t operations, void (*handler)(void*), void* argument) {
+  current->interrupt = {operations, handler, argument};
+}
+
+void set_hooks(const Hooks& hooks) { run.hooks = hooks; }
+
+void note_read(const std::uint64_t* word) {
+  plain_access(word, sizeof *word, AccessKind::read, POOLCHECK_SITE);
+}
+
+void note_write(std::uint64_t* word) {
+  plain_access(word, sizeof *word, AccessKind::write, POOLCHECK_SITE);
+}
+
+void release(const void* key) { release_to(*current, object_at(key, ObjectKind::harness).clock); }
+void acquire(const void* key) { acquire_from(*current, object_at(key, ObjectKind::harness).clock); }
+
+}  // namespace poolcheck::scheduler

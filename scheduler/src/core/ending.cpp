@@ -1,0 +1,171 @@
+#include "core/ending.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "core/choices.hpp"
+#include "core/engine.hpp"
+#include "core/fairness.hpp"
+#include "core/modules.hpp"
+#include "core/racy_places.hpp"
+#include "core/recorder.hpp"
+#include "core/stacks.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+std::span<const std::uint64_t> ignored_races;
+std::uint32_t races_to_skip = 0;
+Access culprit;
+Thread* inspector = nullptr;
+Stack inspected_stack;
+
+const Stack& stack_of(Thread& self, Thread& thread) {
+  inspected_stack.depth = 0;
+  if (&thread == &self) {
+    capture_stack(inspected_stack, self.pending.site);
+  } else if (thread.pending.kind != OperationKind::start) {
+    inspector = &self;
+    engine::switch_to(self, thread);
+  }
+  return inspected_stack;
+}
+
+void describe_thread(ThreadEnd& end, const Thread& thread) {
+  const Object* object = thread.pending.object;
+  end = {};
+  end.parent = thread.parent;
+  end.finished = thread.finished;
+  end.blocked = !thread.finished && !run.enabled.contains(thread.id);
+  end.operation = thread.pending.kind;
+  end.awaited = thread.pending.kind == OperationKind::join ? thread.joining : kNoThread;
+  if (object == nullptr) return;
+  end.object_kind = object->kind;
+  end.object = object->id;
+  end.awaited = end.operation == OperationKind::destroy && !object->waiting.empty()
+                    ? object->waiting.first()
+                    : object->holder;
+}
+
+// Returns a signature of the places where threads are blocked, however many are at each.
+std::uint64_t inspect_threads(Thread& self) {
+  std::array<std::uint64_t, kMaxThreads> places;
+  auto* places_end = places.begin();
+  if (is_recording()) recorder.trace->thread_count = run.slots;
+  for (Thread& thread : std::span(threads.data(), run.slots)) {
+    if (is_recording()) describe_thread(recorder.trace->threads[thread.id], thread);
+    if (thread.finished) continue;
+    const Stack& stack = stack_of(self, thread);
+    if (is_recording()) recorder.trace->threads[thread.id].stack = stack;
+    // Where a poller happens to be is an accident.
+    const bool lasting = run.outcome.ending == Ending::deadlock ||
+                         (!run.enabled.contains(thread.id) && thread.deadline == kNever &&
+                          thread.pending.kind != OperationKind::lock);
+    if (lasting) *places_end++ = stack_signature(stack);
+  }
+  std::sort(places.begin(), places_end);
+  std::uint64_t signature = 0;
+  std::for_each(places.begin(), std::unique(places.begin(), places_end),
+                [&](std::uint64_t place) { signature = mix(signature, place); });
+  return signature;
+}
+
+// First of all, so that a fault while unwinding a damaged stack keeps the original outcome.
+void open_ending(Ending ending, const char* detail, int status) {
+  // Enough rounds of a spin to see what it is.
+  constexpr std::uint32_t kLivelockSample = 48;
+  run.ended = true;
+  run.outcome.ending = ending;
+  run.outcome.status = status;
+  run.outcome.steps = run.steps;
+  run.outcome.signature = mix(static_cast<std::uint64_t>(ending), status);
+  std::string_view(detail).copy(run.outcome.detail.data(), run.outcome.detail.size() - 1);
+  recorder.learnt.last_step = ending == Ending::livelock
+                                  ? std::min(run.steps, last_sign_of_life() + kLivelockSample)
+                                  : run.steps;
+}
+
+[[noreturn]] void close_ending(std::uint64_t signature) {
+  const bool hangs =
+      run.outcome.ending == Ending::deadlock || run.outcome.ending == Ending::livelock;
+  if (hangs || is_recording()) {
+    const std::uint64_t places = inspect_threads(*current);
+    if (hangs) signature = places;
+  }
+  run.outcome.signature = mix(run.outcome.signature, signature);
+  engine::conclude();
+}
+
+void blame(std::uintptr_t address, std::size_t size, AccessKind kind, Site site) {
+  current->pending.site = site;
+  if (!run.past_checkpoint) refresh_modules();
+  describe_access(is_recording() ? recorder.trace->culprit : culprit, *current, address, size, kind,
+                  site);
+}
+
+std::uint64_t culprit_signature() {
+  return stack_signature(is_recording() ? recorder.trace->culprit.stack : culprit.stack);
+}
+
+}  // namespace
+
+void end_schedule(Ending ending, const char* detail) {
+  open_ending(ending, detail, 0);
+  close_ending(0);
+}
+
+void end_by_exit(int status) {
+  if (has_unfollowed_decisions()) end_schedule(Ending::diverged);
+  open_ending(Ending::exited, "", status);
+  close_ending(0);
+}
+
+void end_at(Site site, Ending ending, const char* detail, int status) {
+  open_ending(ending, detail, status);
+  blame(0, 0, AccessKind::none, site);
+  close_ending(culprit_signature());
+}
+
+void end_by_use_after_free(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
+                           Site site, const char* detail) {
+  current = &self;
+  open_ending(Ending::use_after_free, detail, 0);
+  recorder.learnt.address = address;
+  recorder.learnt.earlier_kind = AccessKind::free;
+  blame(address, size, kind, site);
+  close_ending(culprit_signature());
+}
+
+[[gnu::noinline]] void found_race(Thread& self, const Race& race) {
+  // No unwinding here: a known race may recur many times in every schedule.
+  const std::uint64_t place = portable_address(race.site);
+  const std::uint64_t signature = mix(mix(static_cast<std::uint64_t>(Ending::data_race), 0), place);
+  if (run.outcome.races_skipped < races_to_skip ||
+      std::ranges::find(ignored_races, signature) != ignored_races.end()) {
+    ++run.outcome.races_skipped;
+    note_racy_place(race.address);
+    return;
+  }
+  current = &self;
+  open_ending(Ending::data_race, "", 0);
+  recorder.learnt.address = race.address;
+  recorder.learnt.earlier_thread = race.earlier_thread;
+  recorder.learnt.earlier_kind = race.earlier_kind;
+  if (is_recording()) blame(race.address, race.size, race.kind, race.site);
+  close_ending(place);
+}
+
+void begin_endings(const Plan& plan) {
+  ignored_races = plan.ignored_races;
+  races_to_skip = plan.races_to_skip;
+}
+
+[[gnu::noinline]] void show_stack_to_inspector(Thread& self) {
+  capture_stack(inspected_stack, self.pending.site);
+  engine::switch_to(self, *inspector);
+  die("a thread ran on after its schedule ended");
+}
+
+const Access& latest_culprit() { return culprit; }
+
+}  // namespace poolcheck::scheduler

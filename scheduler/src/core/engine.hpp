@@ -1,0 +1,51 @@
+// All that differs between the engines. fibers/ and threads/ each define these.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/state.hpp"
+
+namespace poolcheck::scheduler::engine {
+
+// Takes control of the calling thread as `main`.
+void start(Thread& main);
+
+// Calls __libc_start_main's continuation, on the stack that the main thread is to use.
+[[noreturn]] void enter_program(void (*continuation)());
+
+// Hands the process to the host. Returns once for each schedule.
+void checkpoint();
+
+// Runs the schedule that begin_schedule() has set up, and returns once run.outcome and the
+// decisions are final. False: the engine had to prepare something, so set it up and call again.
+bool execute(bool show_output);
+
+// Readies `thread` to call thread_main() when it first gets its turn, and sets its handle.
+void create(Thread& thread);
+// The program no longer uses the thread's handle.
+void reap(Thread& thread);
+
+// Returns when `from` gets its next turn.
+void switch_to(Thread& from, Thread& to);
+// `from` has finished. This may or may not return.
+void leave(Thread& from, Thread& to);
+// The program is exiting: writes out what stdio holds, if anyone will see it.
+void flush_output();
+// The schedule is over.
+[[noreturn]] void conclude();
+
+// Happens-before edges, for an engine whose race detector keeps clocks of its own.
+void released(const void* key);
+void acquired(const void* key);
+
+// The thread is about to use a mutex or the like.
+void check_not_freed(Thread& self, std::uintptr_t address);
+// The thread is about to access memory.
+void check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
+                  Site site);
+
+// The running thread enters or leaves code whose accesses are not to be checked for races.
+void suspend_checks(bool suspended);
+
+}  // namespace poolcheck::scheduler::engine

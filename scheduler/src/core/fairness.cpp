@@ -1,0 +1,91 @@
+#include "core/fairness.hpp"
+
+#include <algorithm>
+
+#include "core/choices.hpp"
+#include "core/ending.hpp"
+#include "core/timers.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+// Steps without a change before the scheduler steps in. The longer ones let a thread finish its
+// spin and park, which is where wake-ups get lost.
+constexpr std::array<std::uint32_t, kPatienceLevels> kPatience = {64, 1024, 20'000};
+// A spin lock changes memory on every round without getting anywhere.
+constexpr std::uint32_t kExtraPatienceWithChanges = 2000;
+// A `spin` step stands for a long run of accesses and takes as long as many other steps.
+constexpr std::uint32_t kSpinWeight = 64;
+constexpr std::uint32_t kVainAfter = 1024;
+constexpr std::uint32_t kStepsBetweenSkips = 256;
+constexpr Time kFairStepTime = 10'000;
+
+struct Fairness {
+  std::uint32_t patience = 0;  // Not chosen until it matters.
+  std::uint32_t spent = 0;     // Weight of the current run of fair steps.
+  std::uint32_t next_skip = 0;
+  std::uint32_t leaps = 0;
+  Random random;  // Strict turns could lock two retrying threads in step for ever.
+};
+constinit Fairness fairness;
+
+// A loop that waits for the clock is no livelock, however far off its deadline. In the second half
+// of the allowance, time leaps by doubling amounts, from a millisecond to some years.
+void leap_if_due() {
+  constexpr std::uint32_t kLeaps = 36;
+  const std::uint32_t half = run.rules.livelock_steps / 2;
+  if (fairness.leaps < kLeaps && fairness.spent >= half + fairness.leaps * (half / 64)) {
+    advance_clock(Time{1'000'000} << fairness.leaps++);
+  }
+}
+
+[[gnu::noinline]] bool is_out_of_patience(Thread& self, std::uint32_t unchanged,
+                                          std::uint32_t stagnant) {
+  if (fairness.patience == 0) {
+    const std::uint32_t value = choose_value(self, ChoiceKind::patience, kPatienceOptions);
+    fairness.patience = kPatience[value % kPatienceLevels];
+    fairness.random = Random(value);
+  }
+  const bool long_run = self.pending.kind == OperationKind::spin;
+  if (unchanged < (long_run ? kPatience[0] : fairness.patience) &&
+      stagnant < fairness.patience + kExtraPatienceWithChanges &&
+      (fairness.spent == 0 || unchanged < kPatience[0])) {
+    fairness.spent = 0;
+    return false;
+  }
+  if (fairness.spent == 0) {
+    report_spinner(self);
+    fairness.next_skip = kVainAfter;
+    fairness.leaps = 0;
+  }
+  fairness.spent += long_run ? kSpinWeight : 1;
+  if (fairness.spent > run.rules.livelock_steps) end_schedule(Ending::livelock);
+  advance_clock(kFairStepTime);
+  leap_if_due();
+  if (fairness.spent >= fairness.next_skip) {
+    fairness.next_skip = fairness.spent + std::max(kStepsBetweenSkips, 16U * run.live);
+    skip_towards_settling();
+  }
+  return true;
+}
+
+}  // namespace
+
+bool must_be_fair(Thread& self) {
+  const std::uint32_t stagnant = run.steps - last_sign_of_life();
+  if (stagnant >= kPatience[0]) [[unlikely]] {
+    return is_out_of_patience(self, run.steps - run.changed_at, stagnant);
+  }
+  fairness.spent = 0;
+  // A spinner that counts its rounds looks busy, and a priority strategy would run it for ever.
+  if (run.steps % 1024 == 0) report_spinner(self);
+  return false;
+}
+
+bool is_being_fair() { return fairness.spent != 0; }
+
+ThreadId choose_fairly() { return run.enabled.at(fairness.random.below(run.enabled.size())); }
+
+void reset_fairness() { fairness = {}; }
+
+}  // namespace poolcheck::scheduler

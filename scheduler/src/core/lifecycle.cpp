@@ -1,0 +1,125 @@
+#include "core/lifecycle.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/choices.hpp"
+#include "core/ending.hpp"
+#include "core/engine.hpp"
+#include "core/fairness.hpp"
+#include "core/objects.hpp"
+#include "core/plain_access.hpp"
+#include "core/recorder.hpp"
+#include "core/timers.hpp"
+#include "model/memory.hpp"
+#include "poolcheck/scheduler/host.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+enum class Role { unknown, worker, bystander };
+Role role = Role::unknown;
+
+// Only the main thread exists at the checkpoint, and it waits for nothing.
+constinit Thread main_at_checkpoint;
+constinit ProgramState program_at_checkpoint;
+
+// A program that ends before it starts a thread has one schedule, and it has been run.
+bool ended_before_checkpoint() { return !run.past_checkpoint; }
+
+void reset_model(const Rules& rules) {
+  Tick last_tick = run.first_tick;
+  for (const Thread& thread : std::span(threads.data(), run.slots)) {
+    last_tick = std::max(last_tick, thread.tick);
+  }
+  run = {};
+  run.rules = rules;
+  run.program = program_at_checkpoint;
+  run.entropy = Random(rules.program_seed);
+  run.access_budget = kAccessesPerTurn;
+  // The race detector starts afresh when it sees the ticks go back.
+  run.first_tick = last_tick < (Tick{1} << 31) ? last_tick + 1 : 1;
+  arena.reset();
+  forget_objects();
+  reset_timers();
+  reset_fairness();
+  reset_memory_model();
+
+  Thread& main = threads[0];
+  main = main_at_checkpoint;
+  main.tick = run.first_tick;
+  main.clock.set(0, main.tick);
+  run.slots = run.live = 1;
+  run.enabled.insert(0);
+}
+
+const Outcome& execute_plan(const Plan& plan, Trace* trace, const Hindsight& hindsight) {
+  do {
+    reset_model(plan.rules);
+    run.past_checkpoint = true;
+    begin_choices(plan);
+    begin_endings(plan);
+    begin_recording(trace, hindsight);
+  } while (!engine::execute(trace != nullptr));
+  end_choices();
+  return run.outcome;
+}
+
+[[gnu::constructor(101)]] void start_at_load() { start_control(); }
+
+}  // namespace
+
+bool is_worker_process() {
+  if (role == Role::unknown && environ != nullptr) [[unlikely]] {
+    role = std::getenv(kControlVariable) != nullptr ? Role::worker : Role::bystander;
+  }
+  return role == Role::worker;
+}
+
+void start_control() {
+  if (run.slots != 0 || !is_worker_process()) return;
+  program_at_checkpoint = run.program;
+  Rules rules;
+  rules.race_checks = false;
+  rules.livelock_steps = kConfirmingLivelockSteps;
+  reset_model(rules);
+  engine::start(threads[0]);
+  current = threads.data();
+}
+
+void checkpoint() {
+  if (current == nullptr || run.past_checkpoint) return;
+  main_at_checkpoint.pending.kind = OperationKind::harness;
+  main_at_checkpoint.handle = current->handle;
+  main_at_checkpoint.stack_begin = current->stack_begin;
+  main_at_checkpoint.stack_size = current->stack_size;
+  program_at_checkpoint = run.program;
+  run.past_checkpoint = true;
+  engine::checkpoint();
+}
+
+const Outcome& run_schedule(const Plan& plan) {
+  if (ended_before_checkpoint()) return run.outcome;
+  return execute_plan(plan, nullptr, {});
+}
+
+const Outcome& explain_schedule(const Plan& plan, Trace& trace) {
+  if (ended_before_checkpoint()) {
+    begin_recording(&trace, {});
+    trace.culprit = latest_culprit();
+  } else {
+    const bool diverged = run_schedule(plan).ending == Ending::diverged;
+    const std::uint32_t followed = run.outcome.decisions_followed;
+    Plan again = plan;
+    again.follow = diverged ? Follow::exact : Follow::prefix;
+    again.decisions = decisions();
+    execute_plan(again, &trace, Hindsight(recorder.learnt));
+    run.outcome.decisions_followed = followed;
+  }
+  list_modules(trace);
+  return run.outcome;
+}
+
+}  // namespace poolcheck::scheduler

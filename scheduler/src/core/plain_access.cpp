@@ -1,0 +1,39 @@
+#include "core/plain_access.hpp"
+
+#include <cstring>
+
+#include "core/choices.hpp"
+#include "core/interpose.hpp"
+#include "core/turns.hpp"
+
+namespace poolcheck::scheduler {
+
+[[gnu::noinline]] void consider_step(Thread& self, const volatile void* address, Site site) {
+  if (!run.past_checkpoint) {
+    run.access_budget = kAccessesPerTurn;
+  } else if (run.access_budget < 0) {
+    simple_step(self, OperationKind::spin, site);
+  } else if (choose_access_step(reinterpret_cast<std::uintptr_t>(address))) {
+    announce(self, OperationKind::access, site, address, ObjectKind::none);
+    take_turn(self);
+  }
+}
+
+// The compiler leaves these calls uninstrumented. The program is linked with --wrap for each.
+POOLCHECK_EXPORT void* __wrap_memmove(void* to, const void* from, std::size_t size) {
+  if (size != 0) {
+    plain_access(from, size, AccessKind::read, POOLCHECK_SITE);
+    plain_access(to, size, AccessKind::write, POOLCHECK_SITE);
+  }
+  return POOLCHECK_REAL(memmove)(to, from, size);
+}
+
+POOLCHECK_EXPORT void* __wrap_memcpy(void* to, const void* from, std::size_t size)
+    __attribute__((alias("__wrap_memmove")));
+
+POOLCHECK_EXPORT void* __wrap_memset(void* to, int byte, std::size_t size) {
+  if (size != 0) plain_access(to, size, AccessKind::write, POOLCHECK_SITE);
+  return POOLCHECK_REAL(memset)(to, byte, size);
+}
+
+}  // namespace poolcheck::scheduler

@@ -1,0 +1,81 @@
+#include "core/recorder.hpp"
+
+#include "core/choices.hpp"
+#include "core/fairness.hpp"
+#include "core/stacks.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+void set_object(Step& step, const Object& object) {
+  step.object_kind = object.kind;
+  step.object = object.id;
+  step.address = object.address;
+}
+
+}  // namespace
+
+void begin_recording(Trace* trace, const Hindsight& expected) {
+  recorder.trace = trace;
+  recorder.expected = expected;
+  recorder.learnt = {};
+  recorder.step = &recorder.scratch;
+  recorder.previous_thread = 0;
+  if (trace == nullptr) return;
+  trace->step_count = trace->thread_count = 0;
+  trace->culprit = trace->earlier = {};
+}
+
+[[gnu::noinline]] void record_step(Thread& self) {
+  const Thread& previous = threads[std::exchange(recorder.previous_thread, self.id)];
+  Trace& trace = *recorder.trace;
+  if (run.steps > recorder.expected.last_step ||
+      run.steps + Trace::kCapacity <= recorder.expected.last_step) {
+    recorder.step = &recorder.scratch;
+    return;
+  }
+  Step& step = trace.steps[trace.step_count++];
+  recorder.step = &step;
+  step = {};
+  step.number = run.steps;
+  step.thread = self.id;
+  step.other = kNoThread;
+  step.operation = self.pending.kind;
+  step.memory_order = self.pending.memory_order;
+  step.preempts = &previous != &self && would_preempt(previous) && !is_being_fair() &&
+                  previous.wake != Wake::timed_out;
+  step.nanoseconds = run.program.now;
+  if (self.pending.object != nullptr) set_object(step, *self.pending.object);
+  if (self.pending.kind != OperationKind::start) capture_stack(step.stack, self.pending.site);
+}
+
+[[gnu::noinline]] void record_wake(Thread& self, const Object& object) {
+  Step& step = this_step();
+  set_object(step, object);
+  if (step.operation == OperationKind::lock) step.operation = OperationKind::wake;
+  step.other = self.notifier;
+  step.cause = self.notified_at;
+  if (self.wake == Wake::timed_out) step.result = StepResult::timed_out;
+  if (self.wake == Wake::spurious) step.result = StepResult::spurious;
+}
+
+void describe_access(Access& access, const Thread& self, std::uintptr_t address, std::size_t size,
+                     AccessKind kind, Site site) {
+  access.kind = kind;
+  access.thread = self.id;
+  access.size = static_cast<std::uint32_t>(size);
+  access.step = run.steps;
+  access.address = address;
+  capture_stack(access.stack, site);
+}
+
+[[gnu::noinline]] void record_if_earlier_access(Thread& self, std::uintptr_t address,
+                                                std::size_t size, AccessKind kind, Site site) {
+  const Hindsight& expected = recorder.expected;
+  if (kind == expected.earlier_kind && expected.address - address < size &&
+      (expected.earlier_thread == kNoThread || expected.earlier_thread == self.id)) {
+    describe_access(recorder.trace->earlier, self, address, size, kind, site);
+  }
+}
+
+}  // namespace poolcheck::scheduler

@@ -1,0 +1,155 @@
+// The state of the schedule in progress. Exactly one thread runs at a time, so none of it is
+// locked.
+#pragma once
+
+#include <pthread.h>
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "core/random.hpp"
+#include "core/thread_set.hpp"
+#include "core/vector_clock.hpp"
+#include "poolcheck/scheduler/control.hpp"
+#include "poolcheck/scheduler/schedule.hpp"
+#include "poolcheck/scheduler/trace.hpp"
+
+namespace poolcheck::scheduler {
+
+// Virtual nanoseconds since the program began.
+using Time = std::int64_t;
+inline constexpr Time kNever = std::numeric_limits<Time>::max();
+
+// The address in the program that a call returns to.
+using Site = std::uintptr_t;
+
+struct Location;
+
+// What the scheduler knows of a mutex, atomic or the like during one schedule. Whether it is held,
+// its count and so on stay in the program's own memory, and are rewound with it.
+struct Object {
+  std::uintptr_t address = 0;
+  ObjectId id = 0;
+  ObjectKind kind = ObjectKind::none;
+  ThreadId holder = kNoThread;   // For reports only.
+  Site changed_by = 0;           // For strategies: where it was last written or locked.
+  Location* location = nullptr;  // Of an atomic.
+  VectorClock clock;
+  ThreadSet waiting;  // Threads whose next operation needs this object to be free or notified.
+};
+
+// What a thread has announced that it will do next.
+struct Operation {
+  OperationKind kind = OperationKind::start;
+  std::uint8_t memory_order = 0;
+  std::uint8_t size = 0;
+  Object* object = nullptr;
+  Site site = 0;
+};
+
+enum class Wake : std::uint8_t { prompted, timed_out, spurious };
+
+struct Interrupt {
+  std::uint32_t countdown = 0;
+  void (*handler)(void*) = nullptr;
+  void* argument = nullptr;
+};
+
+struct Thread {
+  Operation pending;
+  ThreadId id = 0;
+  ThreadId parent = kNoThread;
+  std::uint32_t identity = 0;  // A hash of the spawn path, so the same in every schedule.
+  std::uint32_t operations = 0;
+  std::uint32_t children = 0;
+  Interrupt interrupt;
+
+  Tick tick = 0;  // Equals clock[id].
+  VectorClock clock;
+  VectorClock released_by_fence;      // What later relaxed stores publish.
+  VectorClock acquired_by_fence;      // What earlier relaxed loads leave for a fence to acquire.
+  std::uint32_t unchecked_depth = 0;  // While positive, accesses are not checked for races.
+
+  // The wait in progress.
+  Wake wake = Wake::prompted;
+  ThreadId notifier = kNoThread;
+  std::uint32_t notified_at = 0;
+  std::uint32_t futex_mask = 0;
+  Time deadline = kNever;
+  Object* mutex_to_retake = nullptr;
+
+  bool finished = false;
+  bool detached = false;
+  bool reaped = false;  // Joined, or finished while detached: the slot may be used again.
+  ThreadId joiner = kNoThread;
+  ThreadId joining = kNoThread;
+  void* (*routine)(void*) = nullptr;
+  void* argument = nullptr;
+  void* result = nullptr;
+
+  // Set by the engine.
+  pthread_t handle = 0;
+  std::uintptr_t stack_begin = 0;
+  std::uintptr_t stack_size = 0;
+};
+
+struct ExitHandler;
+struct KeyDestructor;
+
+// The part of the program's state that the scheduler keeps for libc. Each schedule starts from
+// its value at the checkpoint. The lists are immutable and live on the program's heap.
+struct ProgramState {
+  Time now = 0;
+  const ExitHandler* exit_handlers = nullptr;
+  const KeyDestructor* key_destructors = nullptr;
+};
+
+struct Run {
+  Rules rules;
+  Outcome outcome;
+  bool past_checkpoint = false;
+  bool ended = false;
+  bool concluded = false;  // The host has taken over again.
+  ProgramState program;
+  Random entropy;  // The program's own randomness.
+  Hooks hooks;
+
+  std::uint32_t steps = 0;
+  ThreadId slots = 0;  // Threads [0, slots) have been used.
+  ThreadId live = 0;
+  ThreadSet enabled;
+  // Blocked, but may be chosen all the same: for a spurious wake or an early timeout.
+  ThreadSet restless;
+  Operation latest;  // Of the step in progress.
+
+  // Plain accesses that a thread may still make before it must let another run.
+  std::int32_t access_budget = 0;
+  std::int32_t access_alarm = 0;      // An access that takes the budget below this may be a step.
+  std::uint32_t changed_at = 0;       // The latest step that changed shared memory.
+  std::uint32_t progressed_at = 0;    // The latest step that made progress.
+  std::uint32_t visible_through = 0;  // Every thread sees the stores of steps up to this one.
+
+  Tick first_tick = 1;  // Earlier ticks belong to earlier schedules.
+};
+
+inline constinit Run run;
+inline constinit std::array<Thread, kMaxThreads> threads;
+
+// Null in a thread that is not under control, and while the scheduler calls libc for itself.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* current = nullptr;
+
+// Within its scope, intercepted calls go to libc.
+class Uncontrolled {
+ public:
+  Uncontrolled() : saved_(std::exchange(current, nullptr)) {}
+  ~Uncontrolled() { current = saved_; }
+  Uncontrolled(const Uncontrolled&) = delete;
+  Uncontrolled& operator=(const Uncontrolled&) = delete;
+
+ private:
+  Thread* saved_;
+};
+
+}  // namespace poolcheck::scheduler

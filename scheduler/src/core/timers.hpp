@@ -1,0 +1,30 @@
+// Virtual time. It creeps forward with each step and jumps when no thread can run.
+#pragma once
+
+#include "core/state.hpp"
+
+namespace poolcheck::scheduler {
+
+// At thread.deadline the thread leaves whatever it waits in, and is enabled as timed out.
+void arm_timer(Thread& thread);
+void disarm_timer(Thread& thread);
+
+// Enables the thread once `quiet` has passed with nothing else to do.
+void arm_settling(Thread& thread, Time quiet);
+
+// Enables the thread when no other can run.
+void arm_resting(Thread& thread);
+
+// One step's worth.
+void tick_clock();
+// Moves the clock, firing the timers on the way.
+void advance_clock(Time duration);
+
+// No thread can run: jumps to the next deadline. False if there is none.
+bool skip_idle_time();
+// Every running thread spins in vain: brings the first settling thread closer to waking.
+void skip_towards_settling();
+
+void reset_timers();
+
+}  // namespace poolcheck::scheduler

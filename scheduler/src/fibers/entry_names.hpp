@@ -1,0 +1,4 @@
+#pragma once
+
+// This engine takes ThreadSanitizer's place.
+#define POOLCHECK_ENTRY(name) __tsan_##name

@@ -1,0 +1,241 @@
+// The `controlled` engine: every thread is a fiber on the process's one running thread, and the
+// process is rewound between schedules.
+#include "fibers/fibers.hpp"
+
+#include <execinfo.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+
+#include <boost/context/detail/fcontext.hpp>
+#include <cstdio>
+#include <cstring>
+
+#include "core/engine.hpp"
+#include "core/kernel.hpp"
+#include "core/modules.hpp"
+#include "core/plain_access.hpp"
+#include "core/signals.hpp"
+#include "core/timers.hpp"
+#include "fibers/heap.hpp"
+#include "fibers/libraries.hpp"
+#include "fibers/race_detector.hpp"
+#include "fibers/resources.hpp"
+#include "fibers/slots.hpp"
+#include "fibers/snapshot.hpp"
+#include "fibers/system_calls.hpp"
+#include "model/threads.hpp"
+#include "poolcheck/scheduler/host.hpp"
+
+extern "C" void* __libc_stack_end;
+
+namespace poolcheck::scheduler {
+namespace {
+
+using boost::context::detail::fcontext_t;
+using boost::context::detail::jump_fcontext;
+using boost::context::detail::make_fcontext;
+using boost::context::detail::transfer_t;
+
+struct Fibers {
+  std::array<fcontext_t, kMaxThreads> suspended{};
+  fcontext_t host = nullptr;
+  fcontext_t abandoned = nullptr;
+  Thread* starting = nullptr;
+  void (*program)() = nullptr;
+
+  // The main thread's stack at the checkpoint.
+  fcontext_t checkpoint = nullptr;
+  std::uintptr_t main_stack_top = 0;
+  ReservedVector<std::byte, std::size_t{1} << 30> saved_stack;
+
+  bool has_snapshot = false;
+  bool must_prepare = true;
+  ThreadId wanted_slots = 8;
+  const char* obstacle = nullptr;
+};
+constinit Fibers fibers;
+
+// Whoever is jumped to learns where the jumper stopped, and files that away for it.
+void file_away(transfer_t transfer) { *static_cast<fcontext_t*>(transfer.data) = transfer.fctx; }
+void jump(fcontext_t& from, fcontext_t to) { file_away(jump_fcontext(to, &from)); }
+
+template <void (*Body)()>
+fcontext_t make_fiber(std::uintptr_t stack_top) {
+  return make_fcontext(reinterpret_cast<void*>(stack_top), 0, [](transfer_t transfer) {
+    file_away(transfer);
+    Body();
+  });
+}
+
+void run_program() { fibers.program(); }
+void run_starting_thread() { thread_main(*fibers.starting); }
+
+void jump_to_host(fcontext_t& from) {
+  trap_system_calls = false;
+  if (pthread_self() != threads[0].handle) use_thread_storage(threads[0].handle);
+  current = nullptr;
+  run.concluded = true;
+  if (fibers.host == nullptr) {
+    constexpr std::size_t kHostStack = 64 << 20;
+    refresh_modules();
+    fibers.host =
+        make_fiber<host_main>(reinterpret_cast<std::uintptr_t>(reserve(kHostStack)) + kHostStack);
+  }
+  jump(from, fibers.host);
+}
+
+// The time-stamp counter shows virtual time too.
+bool emulate_rdtsc(greg_t* registers) {
+  const auto* code = reinterpret_cast<const char*>(registers[REG_RIP]);
+  const bool with_processor = std::memcmp(code, "\x0f\x01\xf9", 3) == 0;
+  if (!with_processor && std::memcmp(code, "\x0f\x31", 2) != 0) return false;
+  if (current != nullptr) advance_clock(1000);
+  const auto cycles = static_cast<std::uint64_t>(run.program.now) * 3;
+  registers[REG_RAX] = static_cast<greg_t>(cycles & 0xffffffff);
+  registers[REG_RDX] = static_cast<greg_t>(cycles >> 32);
+  if (with_processor) registers[REG_RCX] = 0;
+  registers[REG_RIP] += with_processor ? 3 : 2;
+  return true;
+}
+
+void on_segmentation_fault(int signal, siginfo_t* info, void* context) {
+  const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);
+  if (info->si_code == SEGV_ACCERR && allow_writes(address, 1)) return;
+  if (info->si_code == SI_KERNEL &&
+      emulate_rdtsc(static_cast<ucontext_t*>(context)->uc_mcontext.gregs)) {
+    return;
+  }
+  on_crash_signal(signal, info, context);
+}
+
+void rewind_process(bool show_output) {
+  rewind_resources(show_output);
+  rewind_heaps();
+  restore_snapshot();
+  fresh_slot(0);
+  std::memcpy(fibers.checkpoint, fibers.saved_stack.begin(), fibers.saved_stack.size());
+}
+
+// Sets up, once, what libc and libstdc++ would otherwise set up in every schedule.
+void warm_up() {
+  void* frame = nullptr;
+  backtrace(&frame, 1);  // Loads the unwinder that pthread_exit uses.
+  try {
+    throw 0;
+  } catch (int) {
+  }
+}
+
+void take_snapshot() {
+  if (fibers.has_snapshot) {
+    rewind_process(false);
+    for (ThreadId id = 1; id < prepared_slots(); ++id) fresh_slot(id);
+    drop_snapshot();
+  } else {
+    const auto* stack = static_cast<std::byte*>(fibers.checkpoint);
+    fibers.saved_stack.resize(fibers.main_stack_top - reinterpret_cast<std::uintptr_t>(stack));
+    std::memcpy(fibers.saved_stack.begin(), stack, fibers.saved_stack.size());
+    warm_up();
+    start_watchdog();
+  }
+  load_requested_libraries();
+  prepare_slots(fibers.wanted_slots);
+  refresh_modules();
+  save_thread_storage();
+  add_heaps_to_snapshot();
+  add_modules_to_snapshot();
+  fibers.has_snapshot = true;
+  fibers.must_prepare = false;
+}
+
+}  // namespace
+
+void prepare_and_retry() {
+  fibers.must_prepare = true;
+  engine::conclude();
+}
+
+const char* obstacle() { return fibers.obstacle; }
+
+void engine::start(Thread& main) {
+  constexpr unsigned long kHasFsBaseInstructions = 2;
+  adopt_main_slot();
+  main.handle = pthread_self();
+  fibers.main_stack_top = reinterpret_cast<std::uintptr_t>(__libc_stack_end);
+  use_alternate_stack();
+  for (const int signal : kCrashSignals) install_handler(signal, on_crash_signal, SA_ONSTACK);
+  install_handler(SIGSEGV, on_segmentation_fault, SA_ONSTACK);
+  kernel(SYS_prctl, PR_SET_TSC, PR_TSC_SIGSEGV);
+  if ((getauxval(AT_HWCAP2) & kHasFsBaseInstructions) == 0) {
+    fibers.obstacle =
+        "the processor or kernel does not let programs set the FS base (Linux 5.9 does)";
+  }
+  if (!install_system_call_trap()) {
+    fibers.obstacle = "the kernel has no system call user dispatch (Linux 5.11 has)";
+  }
+  trap_system_calls = true;
+}
+
+void engine::enter_program(void (*continuation)()) {
+  fibers.program = continuation;
+  // If a library's constructor has started a thread, the stack in use is already in the snapshot.
+  if (!run.past_checkpoint) {
+    current->stack_begin = stack_begin_of(0);
+    current->stack_size = kStackSize;
+    fibers.main_stack_top = stack_begin_of(0) + kStackSize;
+    jump(fibers.abandoned, make_fiber<run_program>(fibers.main_stack_top));
+  }
+  run_program();
+  __builtin_unreachable();
+}
+
+void engine::checkpoint() {
+  std::fflush(nullptr);  // Or every schedule would write it again.
+  jump_to_host(fibers.checkpoint);
+  current = threads.data();
+}
+
+bool engine::execute(bool show_output) {
+  if (fibers.must_prepare) take_snapshot();
+  rewind_process(show_output);
+  begin_race_detection();
+  if (show_output) std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  trap_system_calls = true;
+  jump(fibers.host, fibers.checkpoint);
+  if (show_output && !fibers.must_prepare) fflush_unlocked(stdout);
+  return !fibers.must_prepare;
+}
+
+void engine::create(Thread& thread) {
+  if (thread.id >= prepared_slots()) {
+    fibers.wanted_slots = std::min<ThreadId>(kMaxThreads, 4 * prepared_slots());
+    prepare_and_retry();
+  }
+  const Slot slot = fresh_slot(thread.id);
+  thread.handle = slot.handle;
+  thread.stack_begin = stack_begin_of(thread.id);
+  thread.stack_size = kStackSize;
+  fibers.suspended[thread.id] = make_fiber<run_starting_thread>(slot.stack_top);
+}
+
+void engine::reap(Thread& /*thread*/) {}
+
+void engine::switch_to(Thread& from, Thread& to) {
+  fibers.starting = &to;
+  use_thread_storage(to.handle);
+  jump(fibers.suspended[from.id], fibers.suspended[to.id]);
+}
+
+void engine::leave(Thread& from, Thread& to) { switch_to(from, to); }
+
+void engine::flush_output() {
+  if (has_visible_output()) std::fflush(nullptr);
+}
+
+void engine::conclude() {
+  if (!run.past_checkpoint) fflush_unlocked(stdout);
+  jump_to_host(fibers.abandoned);
+  __builtin_unreachable();
+}
+
+}  // namespace poolcheck::scheduler

@@ -1,0 +1,135 @@
+#include "fibers/slots.hpp"
+
+#include <link.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "core/interpose.hpp"
+#include "core/mapped.hpp"
+#include "fibers/heap.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+// Of glibc's thread descriptor: the header, the cancellation state and the first key values.
+constexpr std::size_t kDescriptorBytes = 0x640;
+
+struct Storage {
+  std::array<Slot, kMaxThreads> slots{};
+  ThreadId count = 0;
+  std::size_t bytes_below = 0;  // Static thread-local variables lie just below the descriptor.
+  ReservedVector<std::byte, std::size_t{16} << 30> saved;
+  // The loader keeps the main thread's table of dynamic storage in memory that nothing rewinds.
+  std::span<std::byte> main_table;
+
+  [[nodiscard]] std::size_t bytes_each() const { return bytes_below + kDescriptorBytes; }
+  [[nodiscard]] void* begin_of(ThreadId id) const {
+    return reinterpret_cast<void*>(slots[id].handle - bytes_below);
+  }
+};
+constinit Storage storage;
+
+struct Donation {
+  sem_t made;
+  std::uintptr_t stack_pointer;
+};
+
+void* donate_storage(void* argument) {
+  auto& donation = *static_cast<Donation*>(argument);
+  donation.stack_pointer = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  sem_post(&donation.made);
+  // Not pause(), which would mark the descriptor as cancellable.
+  for (;;) asm volatile("syscall" : : "a"(SYS_pause) : "rcx", "r11");
+}
+
+int measure_static_storage(dl_phdr_info* module, std::size_t /*size*/, void* /*data*/) {
+  const auto block = reinterpret_cast<std::uintptr_t>(module->dlpi_tls_data);
+  if (block != 0 && !is_in_heap(block)) {
+    storage.bytes_below =
+        std::max(storage.bytes_below, align_up(storage.slots[0].handle - block, 64));
+  }
+  return 0;
+}
+
+std::span<std::byte> dynamic_storage_table(pthread_t handle) {
+  constexpr std::size_t kEntryBytes = 16;  // The entry before the first holds the length.
+  std::byte* table = reinterpret_cast<std::byte**>(handle)[1];
+  std::size_t length = 0;
+  std::memcpy(&length, table - kEntryBytes, sizeof length);
+  return {table, (length + 1) * kEntryBytes};
+}
+
+}  // namespace
+
+void adopt_main_slot() {
+  reserve(kStackSize, Sharing::own, stack_begin_of(0));
+  storage.slots[0] = {pthread_self(), stack_begin_of(0) + kStackSize};
+  storage.count = 1;
+}
+
+ThreadId prepared_slots() { return storage.count; }
+
+void prepare_slots(ThreadId count) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  static std::array<Donation, kMaxThreads> donations;
+  for (ThreadId id = storage.count; id < count; ++id) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, reserve(kStackSize, Sharing::own, stack_begin_of(id)),
+                          kStackSize);
+    sem_init(&donations[id].made, 0, 0);
+    if (POOLCHECK_REAL(pthread_create)(&storage.slots[id].handle, &attributes, donate_storage,
+                                       &donations[id]) != 0) {
+      die("cannot create a thread; is there a limit on processes?");
+    }
+  }
+  for (; storage.count < count; ++storage.count) {
+    Donation& donation = donations[storage.count];
+    while (sem_wait(&donation.made) != 0) {
+    }
+    // Clear of the sleeper's frames, and staggered so that stacks do not share cache sets.
+    const std::uintptr_t stagger = storage.count * 0x340 % kPageSize;
+    storage.slots[storage.count].stack_top = donation.stack_pointer - 2 * kPageSize - stagger;
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void save_thread_storage() {
+  dl_iterate_phdr(measure_static_storage, nullptr);
+  storage.main_table = dynamic_storage_table(storage.slots[0].handle);
+  const std::size_t all_slots = storage.count * storage.bytes_each();
+  storage.saved.resize(all_slots + storage.main_table.size());
+  for (ThreadId id = 0; id < storage.count; ++id) {
+    std::memcpy(&storage.saved[id * storage.bytes_each()], storage.begin_of(id),
+                storage.bytes_each());
+  }
+  std::memcpy(&storage.saved[all_slots], storage.main_table.data(), storage.main_table.size());
+}
+
+Slot fresh_slot(ThreadId id) {
+  std::memcpy(storage.begin_of(id), &storage.saved[id * storage.bytes_each()],
+              storage.bytes_each());
+  if (id == 0) {
+    std::memcpy(storage.main_table.data(), &storage.saved[storage.count * storage.bytes_each()],
+                storage.main_table.size());
+  }
+  return storage.slots[id];
+}
+
+// The main thread runs on a stack of ours, and libc would look in /proc for it.
+POOLCHECK_EXPORT int pthread_getattr_np(pthread_t thread, pthread_attr_t* attributes) {
+  if (current == nullptr || thread != storage.slots[0].handle) {
+    return POOLCHECK_REAL(pthread_getattr_np)(thread, attributes);
+  }
+  pthread_attr_init(attributes);
+  return pthread_attr_setstack(attributes, reinterpret_cast<void*>(stack_begin_of(0)), kStackSize);
+}
+
+}  // namespace poolcheck::scheduler

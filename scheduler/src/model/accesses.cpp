@@ -1,0 +1,41 @@
+// The entry points that -fsanitize=thread calls before plain accesses.
+#include "core/interpose.hpp"
+#include "core/plain_access.hpp"
+#include "entry_names.hpp"
+
+namespace poolcheck::scheduler {
+
+#define POOLCHECK_ACCESS(name, size, kind)                         \
+  POOLCHECK_EXPORT void POOLCHECK_ENTRY(name)(void* address) {     \
+    plain_access(address, size, AccessKind::kind, POOLCHECK_SITE); \
+  }
+
+#define POOLCHECK_ACCESSES(prefix, size)           \
+  POOLCHECK_ACCESS(prefix##read##size, size, read) \
+  POOLCHECK_ACCESS(prefix##write##size, size, write)
+
+POOLCHECK_ACCESSES(, 1)
+POOLCHECK_ACCESSES(, 2)
+POOLCHECK_ACCESSES(, 4)
+POOLCHECK_ACCESSES(, 8)
+POOLCHECK_ACCESSES(, 16)
+POOLCHECK_ACCESSES(unaligned_, 2)
+POOLCHECK_ACCESSES(unaligned_, 4)
+POOLCHECK_ACCESSES(unaligned_, 8)
+POOLCHECK_ACCESSES(unaligned_, 16)
+POOLCHECK_ACCESS(vptr_read, sizeof(void*), read)
+
+POOLCHECK_EXPORT void POOLCHECK_ENTRY(read_range)(void* address, std::size_t size) {
+  if (size != 0) plain_access(address, size, AccessKind::read, POOLCHECK_SITE);
+}
+
+POOLCHECK_EXPORT void POOLCHECK_ENTRY(write_range)(void* address, std::size_t size) {
+  if (size != 0) plain_access(address, size, AccessKind::write, POOLCHECK_SITE);
+}
+
+// A destructor first stores the table that the object already has, which races with nothing.
+POOLCHECK_EXPORT void POOLCHECK_ENTRY(vptr_update)(void** address, void* table) {
+  if (*address != table) plain_access(address, sizeof table, AccessKind::write, POOLCHECK_SITE);
+}
+
+}  // namespace poolcheck::scheduler

@@ -1,0 +1,33 @@
+// The memory model: what atomics, fences and futex checks see and order. The program's memory
+// always holds the newest store; this keeps the few before it, and who may still read them.
+#pragma once
+
+#include <cstdint>
+
+#include "core/state.hpp"
+
+namespace poolcheck::scheduler {
+
+struct Read {
+  std::uint64_t newest;  // What memory holds.
+  std::uint8_t size;
+  int order;
+  bool must_be_newest;
+};
+
+struct Write {
+  std::uint64_t before;
+  std::uint64_t after;
+  std::uint8_t size;
+  int order;
+  bool is_update;  // The write half of a read-modify-write.
+};
+
+// Returns the value read. None of these is a step: the caller has taken its turn.
+std::uint64_t read_location(Thread& self, Object& object, const Read& read);
+void write_location(Thread& self, Object& object, const Write& write);
+void apply_fence(Thread& self, int order);
+
+void reset_memory_model();
+
+}  // namespace poolcheck::scheduler

@@ -1,0 +1,48 @@
+// The default search: each strategy finds bugs that the others miss, so they take turns.
+#include <array>
+
+#include "strategies/profile.hpp"
+#include "strategies/strategy.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+Strategy& strategy_of(StrategyKind kind) {
+  switch (kind) {
+    case StrategyKind::pct: return pct_strategy();
+    case StrategyKind::random: return random_strategy();
+    case StrategyKind::places: return places_strategy();
+    case StrategyKind::surw: return surw_strategy();
+    case StrategyKind::rff: return rff_strategy();
+    default: return pos_strategy();
+  }
+}
+
+StrategyKind turn_of(std::uint64_t index) {
+  using enum StrategyKind;
+  // The first needs no profile of an earlier schedule.
+  constexpr std::array kRota = {pos, places, surw, pct, pos,    places, rff, pct,
+                                pos, places, surw, pct, random, places, rff, pos};
+  return kRota[index % kRota.size()];
+}
+
+}  // namespace
+
+Strategy& begin_strategy(const Plan& plan) {
+  if (plan.index == 0) {
+    profile.forget();
+    rff_strategy().forget();
+  }
+  profile.begin();
+  Strategy& strategy =
+      strategy_of(plan.strategy == StrategyKind::portfolio ? turn_of(plan.index) : plan.strategy);
+  strategy.start(plan);
+  return strategy;
+}
+
+void end_strategy(Strategy& strategy) {
+  strategy.end();
+  profile.end();
+}
+
+}  // namespace poolcheck::scheduler

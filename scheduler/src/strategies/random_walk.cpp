@@ -1,0 +1,23 @@
+// A random walk. Some schedules switch threads at any step, others stay with one for a while.
+#include "strategies/strategy.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+class RandomWalk final : public Strategy {
+  void begin() override { mean_run_ = 1U << random_.below(4); }
+
+  ThreadId pick(const ThreadSet& options, const Thread& previous) override {
+    if (options.contains(previous.id) && !random_.one_in(mean_run_)) return previous.id;
+    return options.at(random_.below(options.size()));
+  }
+
+  std::uint32_t mean_run_ = 1;
+};
+constinit RandomWalk random_walk;
+
+}  // namespace
+
+Strategy& random_strategy() { return random_walk; }
+
+}  // namespace poolcheck::scheduler

@@ -1,0 +1,46 @@
+#include "strategies/strategy.hpp"
+
+#include "strategies/profile.hpp"
+
+namespace poolcheck::scheduler {
+
+void Strategy::start(const Plan& plan) {
+  random_ = Random(mix(plan.seed, plan.index));
+  temperament_ = random_.next();
+  begin();
+}
+
+std::uint32_t Strategy::choose(const Choice& choice) {
+  if (choice.kind != ChoiceKind::thread) return pick_value(choice);
+  const Thread& chosen = threads[pick(*choice.threads, choice.asker)];
+  observe(chosen);
+  profile.record(chosen);
+  return chosen.id;
+}
+
+std::uint32_t Strategy::pick_value(const Choice& choice) {
+  // Two bits for each kind of choice; at 0 it is always uneventful.
+  const auto mood =
+      static_cast<std::uint32_t>(temperament_ >> 2 * static_cast<int>(choice.kind)) & 3;
+  switch (choice.kind) {
+    case ChoiceKind::waiter: return choice.threads->at(random_.below(choice.threads->size()));
+    case ChoiceKind::timeout: {
+      // A loop that gives up after many short waits must not be starved into doing so.
+      constexpr std::uint32_t kMostEarlyTimeouts = 8;
+      return run.outcome.early_timeouts < kMostEarlyTimeouts && random_.below(4) < mood ? 1 : 0;
+    }
+    case ChoiceKind::spurious_wake: return mood == 3 && random_.one_in(2) ? 1 : 0;
+    case ChoiceKind::weak_cas: return mood == 3 && random_.one_in(4) ? 1 : 0;
+    case ChoiceKind::store:
+      return random_.below(4) < mood ? 1 + random_.below(choice.count - 1) : 0;
+    case ChoiceKind::patience: {
+      const std::uint32_t level = random_.one_in(4) ? (random_.one_in(8) ? 2 : 1) : 0;
+      return level + kPatienceLevels * random_.below(choice.count / kPatienceLevels);
+    }
+    case ChoiceKind::thread:
+    case ChoiceKind::access: break;
+  }
+  return 0;
+}
+
+}  // namespace poolcheck::scheduler

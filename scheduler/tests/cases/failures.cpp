@@ -1,0 +1,199 @@
+// Crashes, bad memory accesses and spins end a schedule, never the process.
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "case.hpp"
+#include "together.hpp"
+
+using namespace std::chrono_literals;
+
+POOLCHECK_CASE(AnEscapingExceptionIsACrash, "crash", "schedules=20") {
+  together([] { throw 1; });
+  return 0;
+}
+
+POOLCHECK_CASE(ACrashBeforeAnyThreadIsReported, "crash", "schedules=2") { std::abort(); }
+
+POOLCHECK_CASE(ACallThroughNullIsACrash, "0, crash", "schedules=100") {
+  std::atomic<void (*)()> function{nullptr};
+  together([&] { function = [] {}; }, [&] { function.load()(); });
+  return 0;
+}
+
+static int recurse(const volatile char* above) {
+  volatile char frame[4000];
+  frame[0] = *above;
+  return frame[0] == 0 ? recurse(frame) + frame[0] : 0;
+}
+
+POOLCHECK_CASE(StackOverflowIsACrash, "crash", "schedules=2") {
+  together([] { recurse(""); });
+  return 0;
+}
+
+POOLCHECK_CASE(EatingMemoryEndsTheSchedule, "out of memory", "schedules=2 fibers-only") {
+  together([] {
+    for (void* volatile block = nullptr;;) block = std::malloc(block == nullptr ? 1 : 16 << 20);
+  });
+  return 0;
+}
+
+POOLCHECK_CASE(UnorderedWritesRace, "race", "schedules=50") {
+  int value = 0;
+  together([&] { value = 1; }, [&] { value = 2; });
+  return value;
+}
+
+POOLCHECK_CASE(NeighbouringBytesDoNotRace, "3", "") {
+  alignas(8) std::array<char, 8> bytes{};
+  together([&] { bytes[0] = 1; }, [&] { bytes[1] = 2; });
+  return bytes[0] + bytes[1];
+}
+
+POOLCHECK_CASE(MemcpyRaces, "race", "schedules=50") {
+  std::array<char, 100> bytes{};
+  const volatile std::size_t size = bytes.size();
+  char seen = 0;
+  together([&] { std::memset(bytes.data(), 1, size); }, [&] { seen = bytes[77]; });
+  return seen;
+}
+
+POOLCHECK_CASE(AnUpdateIsLostOnceTheRaceIsKnown, "1, 2", "skip-races fibers-only") {
+  volatile int value = 0;
+  const auto add = [&] { value = value + 1; };
+  together(add, add);
+  return value;
+}
+
+POOLCHECK_CASE(ReadingFreedMemory, "use after free", "schedules=20") {
+  auto* volatile value = new int(1);
+  together([&] { delete value; });
+  return *value;
+}
+
+POOLCHECK_CASE(FreeingTwice, "use after free", "schedules=20 fibers-only") {
+  void* volatile block = std::malloc(8);
+  together([&] { std::free(block); });
+  std::free(block);
+  return 0;
+}
+
+POOLCHECK_CASE(NotifyingADestroyedCondition, "use after free", "schedules=20") {
+  pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+  together([&] { pthread_cond_destroy(&condition); });
+  return pthread_cond_signal(&condition);
+}
+
+POOLCHECK_CASE(TheLastOwnerFreesSafely, "0", "weak") {
+  auto shared = std::make_shared<int>(0);
+  auto first = shared;
+  auto second = std::move(shared);
+  const auto drop = [](std::shared_ptr<int>& owner) {
+    if (*owner == 0) owner.reset();
+  };
+  together([&] { drop(first); }, [&] { drop(second); });
+  return 0;
+}
+
+POOLCHECK_CASE(ASpinEndsWhenTheFlagIsSet, "0", "weak schedules=300") {
+  std::atomic<bool> flag{false};
+  together(
+      [&] {
+        while (!flag.load(std::memory_order_relaxed)) {
+        }
+      },
+      [&] {
+        std::this_thread::sleep_for(20ms);
+        flag.store(true, std::memory_order_relaxed);
+      });
+  return 0;
+}
+
+POOLCHECK_CASE(ASpinOnAVolatileFlagYields, "0", "unchecked schedules=100") {
+  volatile bool flag = false;
+  together(
+      [&] {
+        while (!flag) {
+        }
+      },
+      [&] { flag = true; });
+  return 0;
+}
+
+POOLCHECK_CASE(ALoopOnTheClockEnds, "0", "schedules=3") {
+  together([] {
+    for (const time_t end = time(nullptr) + 3600; time(nullptr) < end;) {
+    }
+  });
+  return 0;
+}
+
+POOLCHECK_CASE(ASpinnerThatCountsLetsOthersRun, "0", "schedules=100") {
+  std::atomic<bool> flag{false};
+  std::atomic<long> rounds{0};
+  together(
+      [&] {
+        while (!flag) ++rounds;
+      },
+      [&] { flag = true; });
+  return 0;
+}
+
+POOLCHECK_CASE(AnEndlessSpinIsALivelock, "livelock", "schedules=3") {
+  std::atomic<bool> flag{false};
+  together([&] {
+    while (!flag) std::this_thread::yield();
+  });
+  return 0;
+}
+
+POOLCHECK_CASE(EndlessPollingIsALivelock, "livelock", "schedules=3") {
+  std::atomic<bool> flag{false};
+  together([&] {
+    while (!flag) std::this_thread::sleep_for(10ms);
+  });
+  return 0;
+}
+
+POOLCHECK_CASE(AnEmptyEndlessLoopIsALivelock, "livelock", "schedules=1") {
+  together([] {
+    for (;;) asm volatile("");
+  });
+  return 0;
+}
+
+POOLCHECK_CASE(LongWorkIsNoLivelock, "0", "schedules=2") {
+  std::atomic<int> count{0};
+  together([&] {
+    while (++count < 200'000) {
+    }
+  });
+  return 0;
+}
+
+// The waiter checks for work only while it spins, so it must be allowed to finish its spin.
+POOLCHECK_CASE(SpinThenParkLosesAWakeUp, "0, deadlock", "") {
+  std::atomic<bool> work{false};
+  std::mutex mutex;
+  std::condition_variable changed;
+  together(
+      [&] {
+        for (int round = 0; round < 500; ++round) {
+          if (work) return;
+        }
+        std::unique_lock lock(mutex);
+        changed.wait(lock);
+      },
+      [&] {
+        const std::lock_guard lock(mutex);
+        work = true;
+        changed.notify_one();
+      });
+  return 0;
+}
