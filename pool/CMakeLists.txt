@@ -8,7 +8,7 @@ target_link_libraries(poolcheck_pool INTERFACE Threads::Threads)
 
 if(POOLCHECK_TESTS)
   find_package(rapidcheck CONFIG REQUIRED)
-  poolcheck_test(pool_test
+  poolcheck_test(pool_test THREADED
     SOURCES tests/backpressure_test.cpp tests/cancellation_test.cpp tests/cpu_count_test.cpp
             tests/future_test.cpp tests/lifecycle_test.cpp tests/model_test.cpp
             tests/nesting_test.cpp tests/stats_test.cpp tests/workers_test.cpp

@@ -232,7 +232,7 @@ void add_common(const char* name) {
   add_work<Pool>("future-batches", name,
                  [](Pool& pool, std::size_t /*workers*/) { return futures(pool, 40, 500); });
   add_work<Pool>("submit-and-get", name,
-                 [](Pool& pool, std::size_t /*workers*/) { return futures(pool, 1000, 1); });
+                 [](Pool& pool, std::size_t /*workers*/) { return futures(pool, 3000, 1); });
   add_work<Pool>("uneven-loop", name, [](Pool& pool, std::size_t workers) {
     constexpr int kLoops = 5;
     constexpr int kLength = 2000;

@@ -159,7 +159,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     for (Backoff backoff;;) {
       if (!crew.overstaffed()) {
         const bool may_spin = crew.searchers() <= max_spinners_ && !queue.closed();
-        if (spin_until(may_spin ? options.spin + 1U : 1U, [this] { return queue.ready(); })) {
+        if (spin_until(may_spin ? options.spin : 0U, [this] { return queue.ready(); })) {
           if (!crew.overstaffed()) return true;
         }
       }

@@ -1,10 +1,11 @@
-// Sleeping until a condition on atomics holds. It is built on a mutex and condition variables
+// Sleeping until a condition on atomics holds. It is built on a mutex and a condition variable
 // because atomic waits can be neither timed nor stopped, and lose wake-ups in libstdc++ 12.
 #pragma once
 
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstdint>
 #include <mutex>
 #include <optional>
 #include <stop_token>
@@ -31,11 +32,12 @@ struct Limit {
   bool reached() const { return stop.stop_requested() || (deadline && Clock::now() >= *deadline); }
 };
 
-// The waiter enlists and then reads the condition; the notifier changes the condition and then
-// reads the list. All four must be seq_cst, or under one mutex, so that one sees the other.
+// The waiter raises a flag and then reads the condition; the notifier changes the condition and
+// then reads the flag. All four must be seq_cst, or under one mutex, so that one sees the other.
+// A notifier must keep the event alive until its call returns.
 class Event {
  public:
-  bool awaited() const { return sleepers_.load() != nullptr; }
+  bool awaited() const { return awaited_.load(); }
 
   void notify_all() {
     if (awaited()) wake_all();
@@ -46,61 +48,47 @@ class Event {
   bool wait(Predicate done, const Limit& limit = {}) {
     while (!done()) {
       if (limit.reached()) return false;
-      Sleeper sleeper(*this);
+      const std::uint64_t epoch = enlist();
       if (done()) break;
-      sleeper.sleep(limit);
+      sleep(epoch, limit);
     }
     return true;
   }
 
  private:
-  // On the list from its construction until it is woken or destroyed.
-  struct Sleeper {
-    explicit Sleeper(Event& owner) : event(owner) {
-      const std::lock_guard lock(event.mutex_);
-      next = event.sleepers_.exchange(this);
-    }
-
-    ~Sleeper() {
-      const std::lock_guard lock(event.mutex_);
-      if (woken) return;
-      Sleeper* before = event.sleepers_.load();
-      if (before == this) {
-        event.sleepers_.store(next);
-        return;
-      }
-      while (before->next != this) before = before->next;
-      before->next = next;
-    }
-
-    void sleep(const Limit& limit) {
-      const std::stop_callback on_stop(limit.stop, [this] { event.wake_all(); });
-      std::unique_lock lock(event.mutex_);
-      if (limit.deadline) {
-        wake.wait_until(lock, *limit.deadline, [this] { return woken; });
-      } else {
-        wake.wait(lock, [this] { return woken; });
-      }
-    }
-
-    Event& event;
-    std::condition_variable wake;
-    // Guarded by the event's mutex.
-    Sleeper* next = nullptr;
-    bool woken = false;
-  };
-
-  // Notifies under the lock, which is what keeps each sleeper alive.
-  [[gnu::noinline]] void wake_all() {
+  std::uint64_t enlist() {
     const std::lock_guard lock(mutex_);
-    for (Sleeper* sleeper = sleepers_.exchange(nullptr); sleeper; sleeper = sleeper->next) {
-      sleeper->woken = true;
-      sleeper->wake.notify_one();
+    if (!wake_) wake_.emplace();
+    awaited_.store(true);
+    return epoch_;
+  }
+
+  void sleep(std::uint64_t epoch, const Limit& limit) {
+    const std::stop_callback on_stop(limit.stop, [this] { wake_all(); });
+    const auto woken = [&] { return epoch_ != epoch; };
+    std::unique_lock lock(mutex_);
+    if (limit.deadline) {
+      wake_->wait_until(lock, *limit.deadline, woken);
+    } else {
+      wake_->wait(lock, woken);
     }
   }
 
-  std::atomic<Sleeper*> sleepers_{nullptr};  // Written under mutex_.
-  std::mutex mutex_;                         // Leaf.
+  // Lowers the flag, so that one sleep costs one system call however many notifies follow.
+  [[gnu::noinline]] void wake_all() {
+    {
+      const std::lock_guard lock(mutex_);
+      awaited_.store(false);
+      ++epoch_;
+    }
+    wake_->notify_all();
+  }
+
+  std::atomic<bool> awaited_{false};  // Written under mutex_.
+  std::mutex mutex_;                  // Leaf.
+  std::uint64_t epoch_ = 0;
+  // Made by the first waiter, since most futures are never slept on.
+  std::optional<std::condition_variable> wake_;
 };
 
 }  // namespace poolcheck::pool

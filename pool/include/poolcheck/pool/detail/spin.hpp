@@ -21,14 +21,26 @@ inline void relax_cpu(unsigned times) {
   }
 }
 
-// Looks up to `polls` times, ever less eagerly. It never yields: beside busy threads a yield gives
-// away a whole time slice.
+// Looks once and then up to `polls` more times, ever less eagerly. It never yields: beside busy
+// threads a yield gives away a whole time slice.
+//
+// A spin cannot succeed while the thread that it waits for needs this very CPU. So where this
+// thread's spins keep failing, it skips all but an occasional one.
 template <class Predicate>
 bool spin_until(unsigned polls, Predicate done) {
   constexpr unsigned kLongestGap = 32;
-  for (unsigned poll = 0; poll < polls; ++poll) {
-    if (done()) return true;
-    relax_cpu(std::min(poll + 1, kLongestGap));
+  constexpr unsigned kTolerated = 3;
+  constexpr unsigned kRetryEvery = 16;
+  static thread_local constinit unsigned failures = 0;  // One count for each caller's lambda.
+
+  if (done()) return true;
+  if (polls == 0 || (++failures > kTolerated && failures % kRetryEvery != 0)) return false;
+  for (unsigned poll = 1; poll <= polls; ++poll) {
+    relax_cpu(std::min(poll, kLongestGap));
+    if (done()) {
+      failures = 0;
+      return true;
+    }
   }
   return false;
 }
