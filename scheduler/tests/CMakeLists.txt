@@ -28,3 +28,10 @@ add_executable(scheduler_fibers_test $<TARGET_OBJECTS:scheduler_cases>)
 target_link_libraries(scheduler_fibers_test PRIVATE scheduler_test_main scheduler_test_fibers GTest::gtest)
 target_link_options(scheduler_fibers_test PRIVATE -no-pie ${wrap_memory})
 add_test(NAME scheduler.controlled COMMAND scheduler_fibers_test)
+
+add_executable(scheduler_threads_test $<TARGET_OBJECTS:scheduler_cases>)
+target_link_libraries(scheduler_threads_test PRIVATE scheduler_test_main poolcheck_scheduler_threads
+                      scheduler_test_host GTest::gtest)
+target_link_options(scheduler_threads_test PRIVATE -no-pie -fsanitize=thread
+                    -Wl,@${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libpoolcheck_tsan.wrap)
+add_test(NAME scheduler.tsan COMMAND scheduler_threads_test --slow-engine)

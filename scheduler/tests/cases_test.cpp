@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
+#include <sstream>
 #include <string>
 #include <utility>
 
@@ -15,10 +17,20 @@ namespace poolcheck::scheduler::test {
 namespace {
 
 const Case* first_case = nullptr;
+// The `tsan` engine starts a process for each schedule, so it gets few, and may miss rare outcomes.
+bool engine_is_slow = false;
+
+std::set<std::string> split_outcomes(const std::string& list) {
+  std::set<std::string> outcomes;
+  std::istringstream stream(list);
+  for (std::string outcome; std::getline(stream >> std::ws, outcome, ',');)
+    outcomes.insert(outcome);
+  return outcomes;
+}
 
 std::string outcomes_of(const Case& tested) {
   const std::string command = std::string(kControlVariable) + "=1 " + kOptionsVariable + "='" +
-                              tested.options + "' exec '" +
+                              tested.options + (engine_is_slow ? " at-most=5" : "") + "' exec '" +
                               std::filesystem::read_symlink("/proc/self/exe").string() + "' " +
                               tested.name + " 2>&1";
   std::string output;
@@ -33,7 +45,18 @@ std::string outcomes_of(const Case& tested) {
 class CaseTest : public testing::Test {
  public:
   explicit CaseTest(const Case& tested) : tested_(tested) {}
-  void TestBody() override { EXPECT_EQ(outcomes_of(tested_), tested_.outcomes); }
+  void TestBody() override {
+    if (!engine_is_slow) {
+      EXPECT_EQ(outcomes_of(tested_), tested_.outcomes);
+      return;
+    }
+    if (std::string(tested_.options).find("fibers-only") != std::string::npos) GTEST_SKIP();
+    const std::set<std::string> seen = split_outcomes(outcomes_of(tested_));
+    EXPECT_FALSE(seen.empty());
+    for (const std::string& outcome : seen) {
+      EXPECT_TRUE(split_outcomes(tested_.outcomes).contains(outcome)) << outcome;
+    }
+  }
 
  private:
   const Case& tested_;
@@ -63,5 +86,6 @@ int main(int count, char** arguments) {
                           [each]() -> testing::Test* { return new CaseTest(*each); });
   }
   testing::InitGoogleTest(&count, arguments);
+  engine_is_slow = count > 1 && arguments[1] == std::string_view("--slow-engine");
   return RUN_ALL_TESTS();
 }

@@ -97,13 +97,15 @@ void host_main() {
       mmap(nullptr, sizeof(Trace), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   Plan plan = plan_for(options);
   std::array<bool, kStatuses + kEndingNames.size()> seen{};
-  const std::uint64_t schedules = number_after(options, "schedules=", 2000);
+  const std::uint64_t schedules = std::min(number_after(options, "schedules=", 2000),
+                                           number_after(options, "at-most=", UINT64_MAX));
   for (; plan.index < schedules; ++plan.index) {
     const Outcome outcome = run_schedule(plan);
     const std::size_t kind = outcome.ending == Ending::exited
                                  ? static_cast<std::size_t>(outcome.status)
                                  : kStatuses + static_cast<std::size_t>(outcome.ending);
-    if (!std::exchange(seen[kind], true)) check_replay(plan, outcome, trace);
+    if (!std::exchange(seen[kind], true) && outcome.ending != Ending::unsupported)
+      check_replay(plan, outcome, trace);
   }
   print("\noutcomes: ");
   std::string_view separator;

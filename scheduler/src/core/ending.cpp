@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/choices.hpp"
+#include "core/debugger.hpp"
 #include "core/engine.hpp"
 #include "core/fairness.hpp"
 #include "core/modules.hpp"
@@ -86,6 +87,7 @@ void open_ending(Ending ending, const char* detail, int status) {
 }
 
 [[noreturn]] void close_ending(std::uint64_t signature) {
+  if (is_debugging) stop_at_end();
   const bool hangs =
       run.outcome.ending == Ending::deadlock || run.outcome.ending == Ending::livelock;
   if (hangs || is_recording()) {
@@ -101,6 +103,14 @@ void blame(std::uintptr_t address, std::size_t size, AccessKind kind, Site site)
   if (!run.past_checkpoint) refresh_modules();
   describe_access(is_recording() ? recorder.trace->culprit : culprit, *current, address, size, kind,
                   site);
+}
+
+bool passes_over_race(std::uint64_t place) {
+  const std::uint64_t signature = mix(mix(static_cast<std::uint64_t>(Ending::data_race), 0), place);
+  const bool passes = run.outcome.races_skipped < races_to_skip ||
+                      std::ranges::find(ignored_races, signature) != ignored_races.end();
+  run.outcome.races_skipped += passes ? 1 : 0;
+  return passes;
 }
 
 std::uint64_t culprit_signature() {
@@ -139,19 +149,24 @@ void end_by_use_after_free(Thread& self, std::uintptr_t address, std::size_t siz
 [[gnu::noinline]] void found_race(Thread& self, const Race& race) {
   // No unwinding here: a known race may recur many times in every schedule.
   const std::uint64_t place = portable_address(race.site);
-  const std::uint64_t signature = mix(mix(static_cast<std::uint64_t>(Ending::data_race), 0), place);
-  if (run.outcome.races_skipped < races_to_skip ||
-      std::ranges::find(ignored_races, signature) != ignored_races.end()) {
-    ++run.outcome.races_skipped;
-    note_racy_place(race.address);
-    return;
-  }
+  if (passes_over_race(place)) return note_racy_place(race.address);
   current = &self;
   open_ending(Ending::data_race, "", 0);
   recorder.learnt.address = race.address;
   recorder.learnt.earlier_thread = race.earlier_thread;
   recorder.learnt.earlier_kind = race.earlier_kind;
   if (is_recording()) blame(race.address, race.size, race.kind, race.site);
+  close_ending(place);
+}
+
+void found_by_sanitizer(Ending ending, const Access& access, const Access& earlier) {
+  const std::uint64_t place = stack_signature(access.stack);
+  if (ending == Ending::data_race && passes_over_race(place)) return;
+  open_ending(ending, "", 0);
+  if (is_recording()) {
+    recorder.trace->culprit = access;
+    recorder.trace->earlier = earlier;
+  }
   close_ending(place);
 }
 

@@ -28,6 +28,9 @@ struct Race {
 // Returns only if the plan says to pass over this race.
 void found_race(Thread& self, const Race& race);
 
+// For a race or a use after free that another detector has found and described. It too may return.
+void found_by_sanitizer(Ending ending, const Access& access, const Access& earlier);
+
 void begin_endings(const Plan& plan);
 
 // After the end, each thread is switched to once more, to say where it stands.

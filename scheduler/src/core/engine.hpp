@@ -21,10 +21,11 @@ void checkpoint();
 // decisions are final. False: the engine had to prepare something, so set it up and call again.
 bool execute(bool show_output);
 
+// Runs it in this very process, on real threads, and never rewinds.
+[[noreturn]] void execute_for_debugger();
+
 // Readies `thread` to call thread_main() when it first gets its turn, and sets its handle.
 void create(Thread& thread);
-// The program no longer uses the thread's handle.
-void reap(Thread& thread);
 
 // Returns when `from` gets its next turn.
 void switch_to(Thread& from, Thread& to);

@@ -4,8 +4,14 @@
 #include <sys/syscall.h>
 
 #include <array>
-#include <initializer_list>
-#include <utility>
+#include <cstddef>
+
+// The only instructions whose system calls are never trapped.
+extern "C" {
+[[gnu::visibility("hidden")]] long poolcheck_system_call(long number, const long* arguments);
+[[gnu::visibility("hidden")]] void poolcheck_restore_rt();  // Returns from a signal handler.
+[[gnu::visibility("hidden")]] void poolcheck_untrapped_end();
+}
 
 namespace poolcheck::scheduler {
 
@@ -16,18 +22,7 @@ inline volatile bool trap_system_calls = false;
 
 // Returns the result, or minus the error number.
 inline long kernel_call(long number, const SyscallArguments& arguments) {
-  const bool trapping = trap_system_calls;
-  trap_system_calls = false;
-  register long fourth asm("r10") = arguments[3];
-  register long fifth asm("r8") = arguments[4];
-  register long sixth asm("r9") = arguments[5];
-  asm volatile("syscall"
-               : "+a"(number)
-               : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(fourth), "r"(fifth),
-                 "r"(sixth)
-               : "rcx", "r11", "memory");
-  trap_system_calls = trapping;
-  return number;
+  return poolcheck_system_call(number, arguments.data());
 }
 
 template <class... Arguments>

@@ -1,11 +1,13 @@
 #include "core/lifecycle.hpp"
 
+#include <execinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "core/choices.hpp"
+#include "core/debugger.hpp"
 #include "core/ending.hpp"
 #include "core/engine.hpp"
 #include "core/fairness.hpp"
@@ -28,6 +30,17 @@ constinit ProgramState program_at_checkpoint;
 
 // A program that ends before it starts a thread has one schedule, and it has been run.
 bool ended_before_checkpoint() { return !run.past_checkpoint; }
+
+// Sets up, once, what libc and libstdc++ would otherwise set up in every schedule.
+void warm_up() {
+  const Uncontrolled not_the_program;
+  void* frame = nullptr;
+  backtrace(&frame, 1);  // Loads the unwinder that pthread_exit uses.
+  try {
+    throw 0;
+  } catch (int) {
+  }
+}
 
 void reset_model(const Rules& rules) {
   Tick last_tick = run.first_tick;
@@ -55,13 +68,17 @@ void reset_model(const Rules& rules) {
   run.enabled.insert(0);
 }
 
+void begin_schedule(const Plan& plan, Trace* trace, const Hindsight& hindsight) {
+  reset_model(plan.rules);
+  run.past_checkpoint = true;
+  begin_choices(plan);
+  begin_endings(plan);
+  begin_recording(trace, hindsight);
+}
+
 const Outcome& execute_plan(const Plan& plan, Trace* trace, const Hindsight& hindsight) {
   do {
-    reset_model(plan.rules);
-    run.past_checkpoint = true;
-    begin_choices(plan);
-    begin_endings(plan);
-    begin_recording(trace, hindsight);
+    begin_schedule(plan, trace, hindsight);
   } while (!engine::execute(trace != nullptr));
   end_choices();
   return run.outcome;
@@ -91,6 +108,7 @@ void start_control() {
 
 void checkpoint() {
   if (current == nullptr || run.past_checkpoint) return;
+  warm_up();
   main_at_checkpoint.pending.kind = OperationKind::harness;
   main_at_checkpoint.handle = current->handle;
   main_at_checkpoint.stack_begin = current->stack_begin;
@@ -103,6 +121,14 @@ void checkpoint() {
 const Outcome& run_schedule(const Plan& plan) {
   if (ended_before_checkpoint()) return run.outcome;
   return execute_plan(plan, nullptr, {});
+}
+
+void debug_schedule(const Plan& plan, std::uint32_t stop_step, Trace& scratch) {
+  if (ended_before_checkpoint()) stop_at_end();
+  is_debugging = true;
+  poolcheck_stop_step = stop_step;
+  begin_schedule(plan, &scratch, {});
+  engine::execute_for_debugger();
 }
 
 const Outcome& explain_schedule(const Plan& plan, Trace& trace) {

@@ -1,6 +1,7 @@
 #include "core/recorder.hpp"
 
 #include "core/choices.hpp"
+#include "core/debugger.hpp"
 #include "core/fairness.hpp"
 #include "core/stacks.hpp"
 
@@ -27,6 +28,7 @@ void begin_recording(Trace* trace, const Hindsight& expected) {
 }
 
 [[gnu::noinline]] void record_step(Thread& self) {
+  if (run.steps == poolcheck_stop_step) stop_before_step();
   const Thread& previous = threads[std::exchange(recorder.previous_thread, self.id)];
   Trace& trace = *recorder.trace;
   if (run.steps > recorder.expected.last_step ||

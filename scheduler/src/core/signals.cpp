@@ -11,19 +11,6 @@
 #include "core/mapped.hpp"
 #include "core/modules.hpp"
 
-// Returns from a signal handler. Unwinders and debuggers know a signal frame by these very bytes,
-// provided that no unwind table claims them.
-asm(R"(
-  .pushsection .text
-  nop
-  .hidden poolcheck_restore_rt
-poolcheck_restore_rt:
-  movq $15, %rax
-  syscall
-  .popsection
-)");
-extern "C" __attribute__((visibility("hidden"))) void poolcheck_restore_rt();
-
 namespace poolcheck::scheduler {
 namespace {
 
@@ -78,7 +65,7 @@ const char* describe_crash(int signal, const siginfo_t& info, const Thread& thre
 }  // namespace
 
 // By system call: a sanitizer that intercepts sigaction would hold signals back.
-void* install_handler(int signal, SignalHandler handler, int flags) {
+void install_handler(int signal, SignalHandler handler, int flags) {
   constexpr unsigned long kHasRestorer = 0x04000000;
   const struct {
     SignalHandler handler;
@@ -90,7 +77,6 @@ void* install_handler(int signal, SignalHandler handler, int flags) {
   kernel(SYS_rt_sigaction, signal, &action, 0, sizeof action.mask);
   const std::uint64_t mask = std::uint64_t{1} << (signal - 1);
   kernel(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, 0, sizeof mask);
-  return reinterpret_cast<void*>(poolcheck_restore_rt);
 }
 
 void use_alternate_stack() {

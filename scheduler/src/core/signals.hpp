@@ -12,8 +12,8 @@ using SignalHandler = void (*)(int, siginfo_t*, void*);
 inline constexpr std::initializer_list<int> kCrashSignals = {SIGSEGV, SIGBUS,  SIGFPE,
                                                              SIGILL,  SIGTRAP, SIGABRT};
 
-// Handlers may nest, and may leave without returning. Returns the code that ends each of them.
-void* install_handler(int signal, SignalHandler handler, int flags);
+// Handlers may nest, and may leave without returning.
+void install_handler(int signal, SignalHandler handler, int flags);
 
 // Gives the calling thread a stack on which to handle the overflow of its own.
 void use_alternate_stack();

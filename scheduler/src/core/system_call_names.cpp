@@ -8,7 +8,7 @@
 
 namespace poolcheck::scheduler {
 
-const char* describe_system_call(long number) {
+const char* uncovered_feature(long number) {
   switch (number) {
     case SYS_epoll_wait:
     case SYS_epoll_pwait:
@@ -45,13 +45,16 @@ const char* describe_system_call(long number) {
     case SYS_signalfd4:
     case SYS_setitimer:
     case SYS_timer_create: return "signals";
-    case SYS_read:
-    case SYS_readv:
-    case SYS_write:
-    case SYS_writev: return "blocking input or output on a pipe, event or terminal";
     case SYS_flock: return "flock";
     case SYS_io_uring_setup: return "io_uring";
-    default: break;
+    default: return nullptr;
+  }
+}
+
+const char* describe_system_call(long number) {
+  if (const char* feature = uncovered_feature(number)) return feature;
+  if (number == SYS_read || number == SYS_readv || number == SYS_write || number == SYS_writev) {
+    return "blocking input or output on a pipe, event or terminal";
   }
   constexpr std::string_view kPrefix = "system call ";
   static std::array<char, 40> text;

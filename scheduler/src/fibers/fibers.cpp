@@ -2,7 +2,6 @@
 // process is rewound between schedules.
 #include "fibers/fibers.hpp"
 
-#include <execinfo.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 
@@ -10,6 +9,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "core/baton.hpp"
+#include "core/debugger.hpp"
 #include "core/engine.hpp"
 #include "core/kernel.hpp"
 #include "core/modules.hpp"
@@ -19,6 +20,7 @@
 #include "fibers/heap.hpp"
 #include "fibers/libraries.hpp"
 #include "fibers/race_detector.hpp"
+#include "fibers/real_threads.hpp"
 #include "fibers/resources.hpp"
 #include "fibers/slots.hpp"
 #include "fibers/snapshot.hpp"
@@ -116,16 +118,6 @@ void rewind_process(bool show_output) {
   std::memcpy(fibers.checkpoint, fibers.saved_stack.begin(), fibers.saved_stack.size());
 }
 
-// Sets up, once, what libc and libstdc++ would otherwise set up in every schedule.
-void warm_up() {
-  void* frame = nullptr;
-  backtrace(&frame, 1);  // Loads the unwinder that pthread_exit uses.
-  try {
-    throw 0;
-  } catch (int) {
-  }
-}
-
 void take_snapshot() {
   if (fibers.has_snapshot) {
     rewind_process(false);
@@ -135,7 +127,6 @@ void take_snapshot() {
     const auto* stack = static_cast<std::byte*>(fibers.checkpoint);
     fibers.saved_stack.resize(fibers.main_stack_top - reinterpret_cast<std::uintptr_t>(stack));
     std::memcpy(fibers.saved_stack.begin(), stack, fibers.saved_stack.size());
-    warm_up();
     start_watchdog();
   }
   load_requested_libraries();
@@ -206,27 +197,53 @@ bool engine::execute(bool show_output) {
   return !fibers.must_prepare;
 }
 
-void engine::create(Thread& thread) {
-  if (thread.id >= prepared_slots()) {
-    fibers.wanted_slots = std::min<ThreadId>(kMaxThreads, 4 * prepared_slots());
-    prepare_and_retry();
-  }
-  const Slot slot = fresh_slot(thread.id);
+void engine::execute_for_debugger() {
+  start_watchdog();
+  begin_race_detection();
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  add_heaps_to_snapshot();  // For the addresses of what is allocated next.
+  drop_snapshot();
+  trap_system_calls = true;
+  jump(fibers.host, fibers.checkpoint);
+  __builtin_unreachable();
+}
+
+void give_slot(Thread& thread, const Slot& slot) {
   thread.handle = slot.handle;
   thread.stack_begin = stack_begin_of(thread.id);
   thread.stack_size = kStackSize;
   fibers.suspended[thread.id] = make_fiber<run_starting_thread>(slot.stack_top);
 }
 
-void engine::reap(Thread& /*thread*/) {}
+void enter_fiber(Thread& thread) {
+  fibers.starting = &thread;
+  jump(fibers.abandoned, fibers.suspended[thread.id]);
+}
+
+void engine::create(Thread& thread) {
+  if (is_debugging) return create_real_thread(thread);
+  if (thread.id >= prepared_slots()) {
+    fibers.wanted_slots = std::min<ThreadId>(kMaxThreads, 4 * prepared_slots());
+    prepare_and_retry();
+  }
+  give_slot(thread, fresh_slot(thread.id));
+}
 
 void engine::switch_to(Thread& from, Thread& to) {
+  if (is_debugging) [[unlikely]] {
+    pass_baton(to);
+    return await_baton(from);
+  }
   fibers.starting = &to;
   use_thread_storage(to.handle);
   jump(fibers.suspended[from.id], fibers.suspended[to.id]);
 }
 
-void engine::leave(Thread& from, Thread& to) { switch_to(from, to); }
+void engine::leave(Thread& from, Thread& to) {
+  if (!is_debugging || from.id == 0) return switch_to(from, to);
+  pass_baton(to);
+  kernel(SYS_exit, 0);
+}
 
 void engine::flush_output() {
   if (has_visible_output()) std::fflush(nullptr);

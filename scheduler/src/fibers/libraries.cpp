@@ -6,6 +6,7 @@
 #include <climits>
 #include <string_view>
 
+#include "core/debugger.hpp"
 #include "core/interpose.hpp"
 #include "core/mapped.hpp"
 #include "fibers/fibers.hpp"
@@ -43,7 +44,8 @@ void load_requested_libraries() {
 }
 
 POOLCHECK_EXPORT void* dlopen(const char* name, int flags) {
-  if (current != nullptr && run.past_checkpoint && name != nullptr && (flags & RTLD_NOLOAD) == 0) {
+  if (current != nullptr && run.past_checkpoint && !is_debugging && name != nullptr &&
+      (flags & RTLD_NOLOAD) == 0) {
     if (void* handle = preloaded(name, flags)) return handle;
   }
   return POOLCHECK_REAL(dlopen)(name, flags);  // A tail call, so the loader sees the true caller.

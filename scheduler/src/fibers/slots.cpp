@@ -1,7 +1,7 @@
 #include "fibers/slots.hpp"
 
 #include <link.h>
-#include <semaphore.h>
+#include <linux/futex.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "core/interpose.hpp"
+#include "core/kernel.hpp"
 #include "core/mapped.hpp"
 #include "fibers/heap.hpp"
 
@@ -34,16 +35,19 @@ struct Storage {
 constinit Storage storage;
 
 struct Donation {
-  sem_t made;
-  std::uintptr_t stack_pointer;
+  ThreadId id;
+  void (*body)(ThreadId);
+  std::uintptr_t stack_pointer;  // Zero until the thread runs.
 };
 
 void* donate_storage(void* argument) {
   auto& donation = *static_cast<Donation*>(argument);
-  donation.stack_pointer = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-  sem_post(&donation.made);
-  // Not pause(), which would mark the descriptor as cancellable.
-  for (;;) asm volatile("syscall" : : "a"(SYS_pause) : "rcx", "r11");
+  const auto [id, body, unset] = donation;
+  __atomic_store_n(&donation.stack_pointer,
+                   reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)), __ATOMIC_RELEASE);
+  kernel(SYS_futex, &donation.stack_pointer, FUTEX_WAKE_PRIVATE, 1);
+  body(id);
+  return nullptr;
 }
 
 int measure_static_storage(dl_phdr_info* module, std::size_t /*size*/, void* /*data*/) {
@@ -73,30 +77,37 @@ void adopt_main_slot() {
 
 ThreadId prepared_slots() { return storage.count; }
 
+Slot start_slot_thread(ThreadId id, void (*body)(ThreadId)) {
+  Slot& slot = storage.slots[id];
+  if (slot.handle == 0) {
+    reserve(kStackSize, Sharing::own, stack_begin_of(id));
+  } else {
+    POOLCHECK_REAL(pthread_join)(slot.handle, nullptr);
+  }
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, reinterpret_cast<void*>(stack_begin_of(id)), kStackSize);
+  Donation donation{id, body, 0};
+  if (POOLCHECK_REAL(pthread_create)(&slot.handle, &attributes, donate_storage, &donation) != 0) {
+    die("cannot create a thread; is there a limit on processes?");
+  }
+  while (__atomic_load_n(&donation.stack_pointer, __ATOMIC_ACQUIRE) == 0) {
+    kernel(SYS_futex, &donation.stack_pointer, FUTEX_WAIT_PRIVATE, 0, nullptr);
+  }
+  // Clear of the real thread's frames, and staggered so that stacks do not share cache sets.
+  slot.stack_top = donation.stack_pointer - 2 * kPageSize - id * 0x340 % kPageSize;
+  return slot;
+}
+
 void prepare_slots(ThreadId count) {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  static std::array<Donation, kMaxThreads> donations;
-  for (ThreadId id = storage.count; id < count; ++id) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstack(&attributes, reserve(kStackSize, Sharing::own, stack_begin_of(id)),
-                          kStackSize);
-    sem_init(&donations[id].made, 0, 0);
-    if (POOLCHECK_REAL(pthread_create)(&storage.slots[id].handle, &attributes, donate_storage,
-                                       &donations[id]) != 0) {
-      die("cannot create a thread; is there a limit on processes?");
-    }
-  }
   for (; storage.count < count; ++storage.count) {
-    Donation& donation = donations[storage.count];
-    while (sem_wait(&donation.made) != 0) {
-    }
-    // Clear of the sleeper's frames, and staggered so that stacks do not share cache sets.
-    const std::uintptr_t stagger = storage.count * 0x340 % kPageSize;
-    storage.slots[storage.count].stack_top = donation.stack_pointer - 2 * kPageSize - stagger;
+    start_slot_thread(storage.count, [](ThreadId) {
+      for (;;) kernel(SYS_pause);
+    });
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }

@@ -30,6 +30,10 @@ struct Slot {
   pthread_t handle;
   std::uintptr_t stack_top;
 };
+// Starts the slot's real thread, once any earlier one has ended. `body` must keep off the stack
+// below the slot's top.
+Slot start_slot_thread(ThreadId id, void (*body)(ThreadId));
+
 // Its thread-local storage is as it was at the snapshot.
 Slot fresh_slot(ThreadId id);
 

@@ -153,10 +153,11 @@ void on_system_call(int /*signal*/, siginfo_t* info, void* context) {
 }  // namespace
 
 bool install_system_call_trap() {
-  constexpr std::size_t kRestorerBytes = 16;  // The return from a handler must get through.
-  const void* restorer = install_handler(SIGSYS, on_system_call, 0);
-  return kernel(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, restorer,
-                kRestorerBytes, &trap_system_calls) == 0;
+  const auto begin = reinterpret_cast<std::uintptr_t>(poolcheck_system_call);
+  const auto end = reinterpret_cast<std::uintptr_t>(poolcheck_untrapped_end);
+  install_handler(SIGSYS, on_system_call, 0);
+  return kernel(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, begin, end - begin,
+                &trap_system_calls) == 0;
 }
 
 }  // namespace poolcheck::scheduler

@@ -8,11 +8,12 @@
 #include "core/ordering.hpp"
 #include "core/turns.hpp"
 #include "core/waiting.hpp"
+#include "entry_names.hpp"
 #include "model/memory.hpp"
 
-POOLCHECK_EXPORT int __cxa_guard_acquire(__cxxabiv1::__guard* guard);
-POOLCHECK_EXPORT void __cxa_guard_release(__cxxabiv1::__guard* guard) noexcept;
-POOLCHECK_EXPORT void __cxa_guard_abort(__cxxabiv1::__guard* guard) noexcept;
+POOLCHECK_EXPORT int POOLCHECK_GUARD(acquire)(__cxxabiv1::__guard* guard);
+POOLCHECK_EXPORT void POOLCHECK_GUARD(release)(__cxxabiv1::__guard* guard) noexcept;
+POOLCHECK_EXPORT void POOLCHECK_GUARD(abort)(__cxxabiv1::__guard* guard) noexcept;
 
 namespace poolcheck::scheduler {
 namespace {
@@ -53,7 +54,11 @@ using StaticGuard = Once<__cxxabiv1::__guard, 0x100, 1>;
 }  // namespace
 
 POOLCHECK_EXPORT int pthread_once(pthread_once_t* once, void (*work)()) {
-  if (current == nullptr) return POOLCHECK_REAL(pthread_once)(once, work);
+  if (current == nullptr) {
+    // By its other name, past ThreadSanitizer's version, which gives the word another meaning.
+    return POOLCHECK_LOOK_UP(pthread_once, dlvsym(RTLD_NEXT, "__pthread_once", "GLIBC_2.2.5"))(
+        once, work);
+  }
   if (!PthreadOnce::begin(*current, *once, POOLCHECK_SITE)) return 0;
   // If the work throws, the next caller tries again.
   struct Attempt {
@@ -66,13 +71,17 @@ POOLCHECK_EXPORT int pthread_once(pthread_once_t* once, void (*work)()) {
   return 0;
 }
 
-POOLCHECK_EXPORT int __cxa_guard_acquire(__cxxabiv1::__guard* guard) {
-  if (current == nullptr) return POOLCHECK_REAL(__cxa_guard_acquire)(guard);
+POOLCHECK_EXPORT int POOLCHECK_GUARD(acquire)(__cxxabiv1::__guard* guard) {
+  if (current == nullptr)
+    return POOLCHECK_LOOK_UP(POOLCHECK_GUARD(acquire),
+                             dlsym(RTLD_NEXT, "__cxa_guard_acquire"))(guard);
   return StaticGuard::begin(*current, *guard, POOLCHECK_SITE) ? 1 : 0;
 }
 
-POOLCHECK_EXPORT void __cxa_guard_release(__cxxabiv1::__guard* guard) noexcept {
-  if (current == nullptr) return POOLCHECK_REAL(__cxa_guard_release)(guard);
+POOLCHECK_EXPORT void POOLCHECK_GUARD(release)(__cxxabiv1::__guard* guard) noexcept {
+  if (current == nullptr)
+    return POOLCHECK_LOOK_UP(POOLCHECK_GUARD(release),
+                             dlsym(RTLD_NEXT, "__cxa_guard_release"))(guard);
   // The compiler's fast path is an acquire load of the first byte.
   write_location(
       *current, object_at(guard, ObjectKind::once),
@@ -80,8 +89,9 @@ POOLCHECK_EXPORT void __cxa_guard_release(__cxxabiv1::__guard* guard) noexcept {
   StaticGuard::end(*current, *guard, true);
 }
 
-POOLCHECK_EXPORT void __cxa_guard_abort(__cxxabiv1::__guard* guard) noexcept {
-  if (current == nullptr) return POOLCHECK_REAL(__cxa_guard_abort)(guard);
+POOLCHECK_EXPORT void POOLCHECK_GUARD(abort)(__cxxabiv1::__guard* guard) noexcept {
+  if (current == nullptr)
+    return POOLCHECK_LOOK_UP(POOLCHECK_GUARD(abort), dlsym(RTLD_NEXT, "__cxa_guard_abort"))(guard);
   StaticGuard::end(*current, *guard, false);
 }
 

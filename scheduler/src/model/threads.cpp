@@ -55,11 +55,6 @@ Object& announce_on(Thread& self, OperationKind kind, Site site, const Thread& t
   return announce(self, kind, site, &thread, ObjectKind::none);
 }
 
-void reap(Thread& thread) {
-  thread.reaped = true;
-  engine::reap(thread);
-}
-
 int join_thread(Thread& self, pthread_t handle, void** result, Time deadline, Site site) {
   Thread* thread = thread_of(handle);
   if (thread == nullptr) end_at(site, Ending::crash, "join of a thread that does not exist");
@@ -77,7 +72,7 @@ int join_thread(Thread& self, pthread_t handle, void** result, Time deadline, Si
   }
   acquire_from(self, object.clock);
   if (result != nullptr) *result = thread->result;
-  reap(*thread);
+  thread->reaped = true;
   note_milestone();
   return 0;
 }
@@ -101,7 +96,7 @@ ThreadLifetime::~ThreadLifetime() {
   if (run.live == 1) exit_program(self, 0, 0);  // The main thread has called pthread_exit.
   release_to(self, object.clock);
   self.finished = true;
-  if (self.detached) reap(self);
+  self.reaped = self.detached;
   --run.live;
   run.enabled.erase(self.id);
   make_available(object);
@@ -172,7 +167,7 @@ POOLCHECK_EXPORT int pthread_detach(pthread_t handle) {
   if (thread == nullptr) return ESRCH;
   if (thread->detached) return EINVAL;
   thread->detached = true;
-  if (thread->finished) reap(*thread);
+  thread->reaped = thread->finished;
   return 0;
 }
 

@@ -149,7 +149,7 @@ POOLCHECK_CASE(ALibraryLoadsInASchedule, "1", "schedules=50") {
   return found ? 1 : 0;
 }
 
-POOLCHECK_CASE(StdioLocksAreModelled, "0", "schedules=200") {
+POOLCHECK_CASE(StdioLocksAreModelled, "0", "schedules=200 fibers-only") {
   const auto print = [] {
     flockfile(stdout);
     std::this_thread::yield();

@@ -29,6 +29,12 @@ const Outcome& run_schedule(const Plan& plan);
 // than once, so per-schedule state must be reset by the program, after its checkpoint.
 const Outcome& explain_schedule(const Plan& plan, Trace& trace);
 
+// For a debugger, as the first and only schedule of the process: runs it with a real thread for
+// each of the program's. The thread concerned calls poolcheck_at_step() just before `stop_step`,
+// unless that is 0, and poolcheck_at_end() at the end. The debugger must pass on SIGSYS, SIGSEGV
+// and the other crash signals without stopping.
+[[noreturn]] void debug_schedule(const Plan& plan, std::uint32_t stop_step, Trace& scratch);
+
 // Those of the latest schedule. They may be passed straight back as a plan's decisions.
 std::span<const Decision> decisions();
 

@@ -1,0 +1,12 @@
+// Lets real threads run one at a time. It is a bare futex, which ThreadSanitizer cannot see, so
+// the hand-over orders nothing in its eyes.
+#pragma once
+
+#include "core/state.hpp"
+
+namespace poolcheck::scheduler {
+
+void pass_baton(const Thread& to);
+void await_baton(const Thread& self);
+
+}  // namespace poolcheck::scheduler

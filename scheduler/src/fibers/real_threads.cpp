@@ -1,0 +1,25 @@
+#include "fibers/real_threads.hpp"
+
+#include "core/baton.hpp"
+#include "core/kernel.hpp"
+#include "core/signals.hpp"
+#include "fibers/fibers.hpp"
+#include "fibers/slots.hpp"
+#include "fibers/system_calls.hpp"
+
+namespace poolcheck::scheduler {
+
+void create_real_thread(Thread& thread) {
+  const Uncontrolled calls_libc;
+  trap_system_calls = false;
+  const Slot slot = start_slot_thread(thread.id, [](ThreadId id) {
+    use_alternate_stack();
+    install_system_call_trap();
+    await_baton(threads[id]);
+    enter_fiber(threads[id]);
+  });
+  trap_system_calls = true;
+  give_slot(thread, slot);
+}
+
+}  // namespace poolcheck::scheduler
