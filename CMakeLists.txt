@@ -10,7 +10,7 @@ include(ci/cmake/PoolcheckTesting.cmake)
 
 add_subdirectory(pool)
 if(POOLCHECK_COMMAND)
-  foreach(folder scheduler faults properties stress cli adapters)
+  foreach(folder scheduler faults properties properties/bench stress cli adapters)
     add_subdirectory(${folder})
   endforeach()
   include(ci/cmake/layout.cmake)

@@ -17,6 +17,7 @@ using poolcheck::Task;
 using poolcheck::WhenFull;
 
 enum class Mode {
+  usual,    // Every default: the ring, the full spin, and tasks that take no token.
   ring,     // The lock-free queue.
   lanes,    // The locked queue, with priorities, tenants and bytes all switched on.
   elastic,  // The ring, with a lazy start, growth and expiry.
@@ -51,9 +52,9 @@ PoolOptions options_for(const Setup& setup, WhenFull when_full, Mode mode) {
   PoolOptions options{.workers = setup.workers,
                       .capacity = setup.capacity,
                       .when_full = policy_for(when_full, mode),
-                      .on_error = [](const std::exception_ptr& /*expected*/) {},
-                      // A longer spin repeats the same steps and reaches nothing new.
-                      .spin = 1};
+                      .on_error = [](const std::exception_ptr& /*expected*/) {}};
+  // A longer spin mostly repeats the same steps.
+  if (mode != Mode::usual) options.spin = 1;
   if (when_full == WhenFull::unbounded) options.capacity = poolcheck::kUnbounded;
   if (mode == Mode::elastic) {
     options.max_workers = setup.max_workers;
@@ -106,7 +107,13 @@ class Reference : public Lifecycle {
 
   explicit Reference(const Setup& setup) : Lifecycle(options_for(setup, Policy, Kind)) {}
 
-  auto submit(Task task) { return send(std::move(task), {}); }
+  auto submit(Task task) {
+    if constexpr (Kind == Mode::usual) {
+      return send([task = std::move(task)] { return task(); }, {});
+    } else {
+      return send(std::move(task), {});
+    }
+  }
   auto submit(Task task, std::stop_token stop) {
     return send(std::move(task), {.stop = std::move(stop)});
   }
@@ -115,7 +122,8 @@ class Reference : public Lifecycle {
   }
 
  private:
-  auto send(Task task, poolcheck::TaskOptions options) {
+  template <class Callable>
+  auto send(Callable task, poolcheck::TaskOptions options) {
     options.detached = true;  // The contract has no word for a stop that passes to children.
     if constexpr (Futures) {
       return pool_.submit(options, std::move(task));
@@ -132,6 +140,7 @@ using Posts = Reference<Policy, Kind, false>;
 
 }  // namespace
 
+POOLCHECK_NAMED_POOL("defaults", Submits<WhenFull::blocks, Mode::usual>);
 POOLCHECK_NAMED_POOL("block", Submits<WhenFull::blocks>);
 POOLCHECK_NAMED_POOL("block, posted", Posts<WhenFull::blocks>);
 POOLCHECK_NAMED_POOL("block, lanes", Submits<WhenFull::blocks, Mode::lanes>);

@@ -21,6 +21,9 @@ set_target_properties(poolcheck_text PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # All of the command that does not read its command line.
 add_library(poolcheck_cli STATIC
+  src/bench/page.cpp
+  src/bench/results.cpp
+  src/bench/sweep.cpp
   src/builder/build_cache.cpp
   src/builder/builder.cpp
   src/builder/builtins.cpp
@@ -41,6 +44,7 @@ target_link_libraries(poolcheck_cli PUBLIC poolcheck_text Threads::Threads fmt::
                       PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::xxhash)
 
 add_executable(poolcheck_command
+  src/commands/bench.cpp
   src/commands/check.cpp
   src/commands/main.cpp
   src/commands/manual.cpp
@@ -55,6 +59,7 @@ add_executable(poolcheck_command
 add_executable(poolcheck::command ALIAS poolcheck_command)
 set_target_properties(poolcheck_command PROPERTIES OUTPUT_NAME poolcheck EXPORT_NAME command)
 target_link_libraries(poolcheck_command PRIVATE poolcheck_cli CLI11::CLI11)
+add_dependencies(poolcheck_command poolcheck_bench)
 if(TARGET poolcheck_worker_libraries)
   add_dependencies(poolcheck_command poolcheck_worker_libraries)
 else()

@@ -42,8 +42,9 @@ void require_source(const std::filesystem::path& directory, const std::string& n
 
 }  // namespace
 
-Builder::Builder(const Recipe& recipe)
-    : directory_(recipe.directory),
+Builder::Builder(const Recipe& recipe, Purpose purpose)
+    : purpose_(purpose),
+      directory_(recipe.directory),
       compiler_(compiler_words(recipe.compiler)),
       cache_(default_cache_folder()) {
   Words sources = recipe.sources;
@@ -98,12 +99,15 @@ const Words& Builder::objects() {
 // The user's flags override the first group, but not the second, which the engines rely on.
 Words Builder::compile_command(const std::string& source) const {
   const bool is_c = file_kind(source) == FileKind::c_source;
-  const Words defaults = {"-O1", "-g", "-pthread", "-pipe", "-I" + installation().headers.string()};
+  const bool timing = purpose_ == Purpose::timing;
+  const Words defaults = {timing ? "-O2" : "-O1", "-g", "-pthread", "-pipe",
+                          "-I" + installation().headers.string()};
   const Words language = is_c ? flags_.for_c + Words{"-fexceptions", "-x", "c"}
                               // pthread_exit unwinds.
                               : Words{"-std=gnu++20"} + flags_.for_cxx + Words{"-x", "c++"};
   // Fortified copies and link-time optimisation would both bypass the instrumentation.
   Words required = {"-fsanitize=thread", "-U_FORTIFY_SOURCE", "-fno-lto", "-w"};
+  if (timing) required = {"-fno-lto", "-w"};
   required = required +
              (is_clang_ ? Words{"-gdwarf-aranges", "-ferror-limit=3"} : Words{"-fmax-errors=3"});
   return compiler_ + defaults + language + required + Words{"-c", source};

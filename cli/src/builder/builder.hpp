@@ -23,7 +23,10 @@ class BuildError : public stress::InputError {
 // Every member throws BuildError, InputError or Interrupted.
 class Builder {
  public:
-  explicit Builder(const Recipe& recipe);
+  // Code that is only timed is optimised further, and not instrumented.
+  enum class Purpose : std::uint8_t { checking, timing };
+
+  explicit Builder(const Recipe& recipe, Purpose purpose = Purpose::checking);
 
   // Compiles, on every core, the sources that have changed. Later calls do nothing.
   const Words& objects();
@@ -39,6 +42,7 @@ class Builder {
   void run_compiler(const Words& command, const std::string& failure) const;
   Words absolute_paths(const Words& files) const;
 
+  const Purpose purpose_;
   const std::filesystem::path directory_;
   const Words compiler_;
   Words identity_;  // What, besides its command and its inputs, decides the result of a step.

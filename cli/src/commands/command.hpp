@@ -31,6 +31,7 @@ Action define_check(CLI::App& app);
 Action define_run(CLI::App& app);
 Action define_replay(CLI::App& app);
 Action define_merge(CLI::App& app);
+Action define_bench(CLI::App& app);
 Action define_manual(CLI::App& app);
 
 // Decimal only, and with no wrapping around: CLI11 would take -1 for the largest number.

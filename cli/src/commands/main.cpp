@@ -20,6 +20,7 @@ constexpr Subcommand kSubcommands[] = {
     {"run", "Explore the schedules of any program with a main()", define_run},
     {"replay", "Repeat a saved failure", define_replay},
     {"merge", "Join the reports of a campaign's shards", define_merge},
+    {"bench", "Time a thread pool, overload it and close it", define_bench},
     {"manual", "Print the man page", define_manual},
 };
 

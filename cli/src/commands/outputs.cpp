@@ -56,19 +56,25 @@ void Outputs::add_file_option(CLI::App& app, const Format& format) {
 }
 
 void Outputs::check_paths(const Words& inputs) const {
+  std::map<std::string, std::string> by_option;
+  for (const auto& [format, file] : files_) by_option[format->option] = file;
+  check_output_paths(inputs, by_option);
+}
+
+void check_output_paths(const Words& inputs, const std::map<std::string, std::string>& by_option) {
   const auto identity = [](const std::string& file) {
     std::error_code ignored;
     return weakly_canonical(std::filesystem::current_path() / file, ignored);
   };
   std::set<std::filesystem::path> taken;
   for (const std::string& input : inputs) taken.insert(identity(input));
-  for (const auto& [format, file] : files_) {
+  for (const auto& [option, file] : by_option) {
     require_writable(file);
     // As when the option's own value is left out, and it takes the next word.
     const bool is_code = file_kind(file) != FileKind::unknown;
     if (is_code || !taken.insert(identity(file)).second) {
       throw stress::InputError(
-          std::string(format->option) + " would overwrite " + file +
+          option + " would overwrite " + file +
           (is_code ? ", which is named like code" : ", which this command also reads or writes"));
     }
   }

@@ -11,6 +11,9 @@
 
 namespace poolcheck::cli {
 
+// As Outputs::check_paths, for a command with outputs of its own.
+void check_output_paths(const Words& inputs, const std::map<std::string, std::string>& by_option);
+
 // The options and the observer refer to this object, so it must stay where it is.
 class Outputs {
  public:
