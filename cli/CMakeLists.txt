@@ -40,7 +40,7 @@ add_library(poolcheck_cli STATIC
 )
 target_include_directories(poolcheck_cli PUBLIC src)
 target_compile_definitions(poolcheck_cli PUBLIC POOLCHECK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(poolcheck_cli PUBLIC poolcheck_text Threads::Threads fmt::fmt
+target_link_libraries(poolcheck_cli PUBLIC poolcheck_text poolcheck_pool fmt::fmt
                       PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::xxhash)
 
 add_executable(poolcheck_command

@@ -3,8 +3,8 @@
 include(CMakePackageConfigHelpers)
 
 set(package_folder lib/cmake/poolcheck)
-install(TARGETS poolcheck_pool EXPORT poolcheck)
-install(DIRECTORY pool/include/ DESTINATION include)
+install(TARGETS poolcheck_pool poolcheck_pool_faults EXPORT poolcheck)
+install(DIRECTORY pool/include/ faults/include/ DESTINATION include)
 
 if(POOLCHECK_COMMAND)
   install(TARGETS poolcheck_command poolcheck_controlled EXPORT poolcheck

@@ -1,7 +1,5 @@
 #include "builder/builder.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstring>
@@ -11,6 +9,7 @@
 #include "builder/builtins.hpp"
 #include "builder/installation.hpp"
 #include "poolcheck/cli/words.hpp"
+#include "poolcheck/pool/cpu_count.hpp"
 
 namespace poolcheck::cli {
 namespace {
@@ -89,7 +88,7 @@ const Words& Builder::objects() {
       objects[index] = compile(sources[index]);
     }
   };
-  std::vector<std::future<void>> compilers(std::min<std::size_t>(sources.size(), usable_cores()));
+  std::vector<std::future<void>> compilers(std::min<std::size_t>(sources.size(), available_cpus()));
   for (auto& compiler : compilers) compiler = std::async(std::launch::async, compile_some);
   for (auto& compiler : compilers) compiler.get();
   objects_ = std::move(objects);
@@ -153,12 +152,6 @@ Words Builder::absolute_paths(const Words& files) const {
   std::set<std::string> paths;
   for (const std::string& file : files) paths.insert(directory_ / file);
   return {paths.begin(), paths.end()};
-}
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return static_cast<unsigned>(CPU_COUNT(&cores));
 }
 
 }  // namespace poolcheck::cli

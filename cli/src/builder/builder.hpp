@@ -53,7 +53,4 @@ class Builder {
   Words objects_;
 };
 
-// The cores that this process may use.
-unsigned usable_cores();
-
 }  // namespace poolcheck::cli

@@ -3,7 +3,7 @@
 #include <random>
 #include <sstream>
 
-#include "builder/builder.hpp"
+#include "poolcheck/pool/cpu_count.hpp"
 #include "poolcheck/stress/report_file.hpp"
 
 namespace poolcheck::cli {
@@ -51,7 +51,9 @@ void add_list(CLI::App& app, const std::string& option, const std::string& help,
 
 }  // namespace
 
-SearchOptions::SearchOptions() { options_.jobs = std::min(usable_cores(), stress::kMaxJobs); }
+SearchOptions::SearchOptions() {
+  options_.jobs = static_cast<unsigned>(std::min<std::size_t>(available_cpus(), stress::kMaxJobs));
+}
 
 void SearchOptions::add_budget_options(CLI::App& app) {
   app.option_defaults()->group("Budget");
