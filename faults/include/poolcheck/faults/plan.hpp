@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -51,6 +52,9 @@ constexpr std::optional<Kind> kind_named(std::string_view name) {
   }
   return std::nullopt;
 }
+
+// In virtual time. It outlasts a slow task and a short deadline.
+inline constexpr std::chrono::milliseconds kStallTime{12};
 
 // The faults that belong to a whole run. A throw or a close race belongs to one submit, which
 // carries it. Counts start at 1, and 0 means never.

@@ -66,6 +66,7 @@ struct Violation {
   // Equal for violations that look alike. It takes in the outcome's signature if, and only if,
   // the symptom is `ending`; otherwise it is the same in every build.
   std::uint64_t signature = 0;
+  std::uint8_t counter = 0;  // The Counter that is wrong.
 };
 
 }  // namespace poolcheck::properties

@@ -1,0 +1,19 @@
+// What sentences about a scenario call its parts.
+#pragma once
+
+#include <string>
+
+#include "poolcheck/properties/scenario.hpp"
+
+namespace poolcheck::properties {
+
+// "task 2", "task 2's child". Tasks are numbered from 1 in the order of their submits.
+std::string task_name(const Scenario& scenario, TaskId task);
+
+// "drain()", "submit(task 2)", or "the destructor" for kNoOperation.
+std::string call_name(const Scenario& scenario, OperationIndex index);
+
+// "1 worker", "2 workers".
+std::string counted(long long count, const std::string& noun);
+
+}  // namespace poolcheck::properties
