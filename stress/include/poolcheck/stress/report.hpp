@@ -147,6 +147,7 @@ struct Report {
   bool interrupted = false;
   Coverage coverage;
   std::vector<Finding> findings;
+  std::vector<std::string> required;        // Invariants without which a pass is inconclusive.
   std::vector<std::string> stale_baseline;  // Known ids that were not found.
   std::vector<std::string> notes;           // Whole sentences that the user should read.
 };

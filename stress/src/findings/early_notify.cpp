@@ -1,0 +1,46 @@
+#include "findings/early_notify.hpp"
+
+#include <algorithm>
+
+namespace poolcheck::stress {
+namespace {
+
+using Backwards = std::vector<Step>::const_reverse_iterator;
+
+// The thread's last step, if that began a wait.
+Backwards final_wait(const std::vector<Step>& steps, ThreadIndex waiter) {
+  const auto last = std::ranges::find(steps.rbegin(), steps.rend(), waiter, &Step::thread);
+  return last != steps.rend() && last->operation == "wait" ? last : steps.rend();
+}
+
+bool notifies(const Step& step, const Step& wait) {
+  return step.operation.starts_with("notify") && step.object == wait.object &&
+         step.thread != wait.thread;
+}
+
+}  // namespace
+
+const Step* notify_in_the_gap(const std::vector<Step>& steps, ThreadIndex waiter) {
+  const Backwards wait = final_wait(steps, waiter);
+  // The kernel checks a futex's value as the wait begins, so there is no gap.
+  if (wait == steps.rend() || !wait->object.starts_with("condition")) return nullptr;
+  for (auto step = wait + 1; step != steps.rend(); ++step) {
+    if (notifies(*step, *wait)) return &*step;
+    if (step->thread == waiter &&
+        (step->operation.ends_with("lock") || step->operation == "wake")) {
+      break;
+    }
+  }
+  return nullptr;
+}
+
+const Step* last_notify_before_wait(const std::vector<Step>& steps, ThreadIndex waiter) {
+  const Backwards wait = final_wait(steps, waiter);
+  if (wait == steps.rend()) return nullptr;
+  const auto last = std::find_if(steps.rbegin(), steps.rend(),
+                                 [&](const Step& step) { return notifies(step, *wait); });
+  if (last == steps.rend() || last->number > wait->number) return nullptr;
+  return last->operation == "notify_all" || last->result == "unheard" ? &*last : nullptr;
+}
+
+}  // namespace poolcheck::stress

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "poolcheck/stress/report.hpp"
+
+namespace poolcheck::stress {
+
+// The notify that fell between a blocked thread's last look at its condition and its wait, or null.
+// That is a lost wake-up for certain, and names both sides of it.
+const Step* notify_in_the_gap(const std::vector<Step>& steps, ThreadIndex waiter);
+
+// The last notify that the waiter's object ever got, if it came before the wait and could have
+// woken it; or null. An idle worker has one too, so this only matters if someone needs the waiter.
+const Step* last_notify_before_wait(const std::vector<Step>& steps, ThreadIndex waiter);
+
+}  // namespace poolcheck::stress

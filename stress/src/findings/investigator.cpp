@@ -1,0 +1,126 @@
+#include "findings/investigator.hpp"
+
+#include <algorithm>
+
+#include "findings/shrinker.hpp"
+
+namespace poolcheck::stress {
+namespace {
+
+constexpr std::chrono::seconds kLongestHurriedShrink(2);
+constexpr std::uint32_t kLivelockGrowth = 8;
+
+std::optional<Failure> run_again(Session& session, WorkerProcess& worker, const Failure& failure,
+                                 Unit unit, Trial trial) {
+  unit.schedules = 1;
+  trial.units = {&unit, 1};
+  trial.target = target_for(failure.symptoms);
+  trial.guide = failure.decisions;
+  trial.races_to_skip = failure.symptoms.outcome.races_skipped;
+  return session.run(worker, trial);
+}
+
+}  // namespace
+
+std::optional<Failure> explain(Session& session, WorkerProcess& worker, const Failure& failure) {
+  return run_again(session, worker, failure, failure.unit,
+                   {.units = {}, .follow = scheduler::Follow::exact, .explain = true});
+}
+
+bool outlasts_patience(Session& session, const Failure& failure) {
+  if (failure.symptoms.outcome.ending != scheduler::Ending::livelock) return true;
+  // Not on worker 0, which may hold the explanation.
+  Unit patient = failure.unit;
+  patient.rules.livelock_steps = scheduler::kConfirmingLivelockSteps;
+  return run_again(session, session.worker(1), failure, patient,
+                   {.units = {}, .follow = scheduler::Follow::prefix})
+      .has_value();
+}
+
+Investigator::Investigator(const Subject& subject, properties::InvariantSet wanted)
+    : subject_(subject), wanted_(wanted) {}
+
+bool Investigator::is_accounted_for(const Cause& cause) {
+  return std::ranges::any_of(causes_, [&](Cause& known) { return known.absorb(cause); });
+}
+
+Investigator::Result Investigator::open_case(const Failure& failure, Story story, bool is_pool) {
+  causes_.push_back(story.cause);
+  Recording recording;
+  recording.header = {
+      story.finding.id,
+      story.finding.engine,
+      subject_.kind,
+      subject_.name,
+      subject_.arguments,
+      std::filesystem::weakly_canonical(std::filesystem::current_path() / subject_.directory),
+      subject_.recipe};
+  recording.invariant = failure.symptoms.violation.invariant;
+  recording.checked = wanted_;
+  if (is_pool) recording.scenario = failure.unit.scenario;
+  recording.rules = failure.unit.rules;
+  recording.races_to_skip = failure.symptoms.outcome.races_skipped;
+  recording.decisions = failure.decisions;
+  return {std::move(story.finding), std::move(recording)};
+}
+
+std::optional<Investigator::Result> Investigator::conclude(Session& session, const Failure& failure,
+                                                           const WorkerProcess& worker) {
+  session.knowledge.add(failure.symptoms);
+  Story story = narrate(session, failure, worker, symbolizer_);
+  if (is_accounted_for(story.cause)) return std::nullopt;
+  return open_case(failure, std::move(story), session.is_pool());
+}
+
+std::optional<Investigator::Result> Investigator::investigate(Session& session,
+                                                              const Failure& failure,
+                                                              const WorkerProcess& finder,
+                                                              bool hurry) {
+  if (session.engine() == Engine::native) return conclude(session, failure, finder);
+
+  // Where the place decides the cause, a look is cheaper than shrinking.
+  if (target_for(failure.symptoms).same_signature && !causes_.empty()) {
+    WorkerProcess& worker = session.worker(0);
+    const std::optional<Failure> seen = explain(session, worker, failure);
+    if (seen && is_accounted_for(narrate(session, *seen, worker, symbolizer_).cause)) {
+      session.knowledge.add(failure.symptoms);
+      return std::nullopt;
+    }
+  }
+
+  Shrinker shrinker(session, failure,
+                    hurry ? std::optional(Clock::now() + kLongestHurriedShrink) : std::nullopt);
+  shrinker.shrink();
+  const auto learn = [&] {
+    for (const Symptoms& form : shrinker.forms()) session.knowledge.add(form);
+  };
+  if (session.knowledge.has(shrinker.smallest().symptoms)) {
+    learn();
+    return std::nullopt;
+  }
+
+  for (const Failure* candidate : {&shrinker.smallest(), &failure}) {
+    WorkerProcess& fresh = session.fresh_worker(0);
+    const std::optional<Failure> confirmed = explain(session, fresh, *candidate);
+    if (!confirmed) continue;
+    Story story = narrate(session, *confirmed, fresh, symbolizer_);
+    if (is_accounted_for(story.cause)) {
+      learn();
+      return std::nullopt;
+    }
+    if (outlasts_patience(session, *confirmed)) {
+      learn();
+      return open_case(*confirmed, std::move(story), session.is_pool());
+    }
+    if (session.rules.livelock_steps < scheduler::kConfirmingLivelockSteps) {
+      session.rules.livelock_steps = std::min(session.rules.livelock_steps * kLivelockGrowth,
+                                              scheduler::kConfirmingLivelockSteps);
+      return std::nullopt;
+    }
+  }
+  learn();
+  unconfirmed_ = properties::info(failure.symptoms.violation.invariant).name;
+  return std::nullopt;
+}
+
+}  // namespace poolcheck::stress

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include "files/replay_file.hpp"
+#include "findings/narrator.hpp"
+
+namespace poolcheck::stress {
+
+// Runs a failure again, decision for decision, and explains it. Nothing if it does not recur.
+std::optional<Failure> explain(Session& session, WorkerProcess& worker, const Failure& failure);
+
+// False for a livelock that turns out to be a long spin; true for any other failure.
+bool outlasts_patience(Session& session, const Failure& failure);
+
+// Turns failures into findings, one for each cause.
+class Investigator {
+ public:
+  struct Result {
+    Finding finding;
+    Recording recording;
+  };
+
+  Investigator(const Subject& subject, properties::InvariantSet wanted);
+
+  // Shrinks the failure and confirms it in a fresh process, unless `finder` ran it on free threads.
+  // Returns nothing if its cause has a finding already, or if it does not recur. In every case,
+  // the session's search will get past it from now on. `hurry` bounds the shrinking in time too.
+  std::optional<Result> investigate(Session& session, const Failure& failure,
+                                    const WorkerProcess& finder, bool hurry);
+
+  // For a failure that `worker` has just explained, as it stands.
+  std::optional<Result> conclude(Session& session, const Failure& failure,
+                                 const WorkerProcess& worker);
+
+  // The invariant of a failure that did not recur, if there was one.
+  const std::string& unconfirmed() const { return unconfirmed_; }
+
+ private:
+  bool is_accounted_for(const Cause& cause);
+  Result open_case(const Failure& failure, Story story, bool is_pool);
+
+  const Subject& subject_;
+  properties::InvariantSet wanted_;
+  Symbolizer symbolizer_;
+  std::vector<Cause> causes_;
+  std::string unconfirmed_;
+};
+
+}  // namespace poolcheck::stress

@@ -1,0 +1,283 @@
+#include "findings/narrator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "files/names.hpp"
+#include "findings/cast.hpp"
+#include "findings/early_notify.hpp"
+#include "findings/phrases.hpp"
+#include "poolcheck/properties/words.hpp"
+#include "worker/symptoms.hpp"
+
+namespace poolcheck::stress {
+namespace {
+
+using properties::EventKind;
+using properties::Invariant;
+using scheduler::Ending;
+using scheduler::kNoThread;
+
+bool is_injected(EventKind kind) {
+  return kind == EventKind::stall_began || kind == EventKind::thread_refused ||
+         kind == EventKind::allocation_refused || kind == EventKind::copy_threw;
+}
+
+std::string in_function(const CallStack& stack) {
+  return stack.empty() || stack.front().function.empty() ? "" : " in " + stack.front().function;
+}
+
+// ThreadSanitizer prints among the program's own output. Its last report is the one that counted.
+std::string take_sanitizer_report(std::string& output) {
+  constexpr std::string_view kOpening = "==================\nWARNING: ThreadSanitizer";
+  constexpr std::string_view kRule = "==================\n";
+  std::string report;
+  for (std::size_t begin = 0; (begin = output.find(kOpening, begin)) != std::string::npos;) {
+    const std::size_t end = std::min(output.find(kRule, begin + kOpening.size()), output.size());
+    report = output.substr(begin + kRule.size(), end - begin - kRule.size());
+    output.erase(begin, end + kRule.size() - begin);
+  }
+  return report;
+}
+
+class Narrator {
+ public:
+  Narrator(const Session& session, const Failure& failure, const Channel& channel,
+           Symbolizer& symbolizer)
+      : session_(session),
+        failure_(failure),
+        outcome_(failure.symptoms.outcome),
+        trace_(channel.trace),
+        steps_(trace_.steps.data(), std::min(trace_.step_count, scheduler::Trace::kCapacity)),
+        events_(channel.history.events()),
+        symbolizer_(symbolizer),
+        cast_(steps_, events_, session.is_pool()) {}
+
+  Story tell(std::string output) {
+    const properties::Violation& violation = failure_.symptoms.violation;
+    finding_.invariant = properties::info(violation.invariant).name;
+    finding_.engine = session_.engine();
+    finding_.replays_exactly = session_.engine() != Engine::native;
+    const std::string sanitizer_report = take_sanitizer_report(output);
+    finding_.output = std::move(output);
+    for (const faults::KindInfo& fault : faults::kKinds) {
+      if (failure_.symptoms.fired.contains(fault.kind)) finding_.faults.emplace_back(fault.name);
+    }
+
+    tell_steps();
+    tell_events();
+    if (is_hang(outcome_)) tell_waits();
+    if (violation.symptom == properties::Symptom::ending) {
+      tell_ending();
+    } else {
+      finding_.sentence = properties::violation_sentence(failure_.unit.scenario, violation);
+    }
+    if (finding_.earlier) finding_.sanitizer_report = sanitizer_report;
+    if (!finding_.location) finding_.location = place_nearest_evidence();
+    if (session_.is_pool()) tell_scenario();
+    tell_threads();
+
+    Cause cause = cause_of(finding_, failure_.symptoms, circumstances());
+    finding_.id = cause.id;
+    return {std::move(finding_), std::move(cause)};
+  }
+
+ private:
+  CallStack frames(const scheduler::Stack& stack) { return symbolizer_.user_frames(trace_, stack); }
+
+  std::optional<ThreadIndex> thread_if_any(scheduler::ThreadId slot, std::uint32_t step) {
+    return slot == kNoThread ? std::nullopt : std::optional(cast_.thread(slot, step));
+  }
+
+  std::string name_if_any(std::optional<ThreadIndex> thread) {
+    return thread ? cast_.name(*thread) : "";
+  }
+
+  void tell_steps() {
+    using scheduler::StepResult;
+    for (const scheduler::Step& raw : steps_) {
+      if (raw.operation == scheduler::OperationKind::harness && !raw.preempts) continue;
+      Step& step = finding_.steps.emplace_back();
+      step.number = raw.number;
+      step.thread = cast_.thread(raw.thread, raw.number);
+      step.operation = word(raw.operation);
+      step.object = cast_.object(raw.object_kind, raw.object);
+      step.result = word(raw.result);
+      step.other = thread_if_any(raw.other, raw.number);
+      step.text = step_phrase(raw, step.object, name_if_any(step.other));
+      step.stack = frames(raw.stack);
+      step.cause = raw.cause;
+      step.nanoseconds = std::max<std::int64_t>(raw.nanoseconds - steps_.front().nanoseconds, 0);
+      step.preempts = raw.preempts;
+      step.fault = raw.result == StepResult::injected || raw.result == StepResult::spurious ||
+                   (raw.result == StepResult::timed_out && outcome_.early_timeouts > 0);
+    }
+  }
+
+  void tell_events() {
+    for (std::size_t index = 0; index < events_.size(); ++index) {
+      const properties::Event& event = events_[index];
+      std::string text = properties::event_phrase(failure_.unit.scenario, event);
+      if (text.empty()) continue;
+      finding_.events.push_back({event.step, cast_.thread(event.thread, event.step),
+                                 std::move(text), is_injected(event.kind),
+                                 index == failure_.symptoms.violation.event});
+    }
+  }
+
+  void tell_waits() {
+    for (scheduler::ThreadId slot = 0; slot < trace_.thread_count && slot < kNoThread; ++slot) {
+      const scheduler::ThreadEnd& end = trace_.threads.at(slot);
+      if (end.finished) continue;
+      Wait& wait = finding_.waits.emplace_back();
+      wait.thread = cast_.thread(slot);
+      wait.awaited = thread_if_any(end.awaited, UINT32_MAX);
+      wait.text =
+          wait_phrase(end, cast_.object(end.object_kind, end.object), name_if_any(wait.awaited));
+      wait.stack = frames(end.stack);
+      if (const Step* notify = notify_in_the_gap(finding_.steps, wait.thread)) {
+        wait.early_notify = notify->number;
+      }
+    }
+    if (std::ranges::any_of(finding_.waits, &Wait::early_notify)) return;
+    for (Wait& wait : finding_.waits) {
+      const Step* notify = last_notify_before_wait(finding_.steps, wait.thread);
+      if (notify != nullptr && is_needed(wait)) wait.early_notify = notify->number;
+    }
+  }
+
+  bool is_needed(const Wait& wait) const {
+    return std::ranges::any_of(finding_.waits,
+                               [&](const Wait& other) { return other.awaited == wait.thread; });
+  }
+
+  // The wait that is most to blame.
+  const Wait* main_wait() const {
+    const auto rank = [&](const Wait& wait) {
+      return std::tuple(wait.early_notify != 0, !wait.stack.empty(), !wait.awaited,
+                        cast_.is_client(wait.thread) || is_needed(wait));
+    };
+    const auto best = std::ranges::max_element(finding_.waits, {}, rank);
+    return best == finding_.waits.end() ? nullptr : &*best;
+  }
+
+  void tell_hang() {
+    const Wait* wait = main_wait();
+    const std::string who = wait != nullptr ? cast_.name(wait->thread) : "a thread";
+    const std::string where = wait != nullptr ? in_function(wait->stack) : "";
+    if (wait != nullptr && !wait->stack.empty()) finding_.location = wait->stack.front();
+    if (outcome_.ending == Ending::livelock) {
+      finding_.sentence =
+          fmt::format("Livelock: threads keep running, but {} never gets further{}.", who, where);
+    } else if (wait != nullptr && wait->early_notify != 0) {
+      finding_.sentence =
+          fmt::format("Lost wake-up: {} waits for ever{}, because the notify came before its wait.",
+                      who, where);
+    } else {
+      finding_.sentence =
+          fmt::format("Deadlock: {} waits for ever{}, and no thread can run.", who, where);
+    }
+  }
+
+  Access side_of(const scheduler::Access& access, std::string text) {
+    return {std::move(text), cast_.thread(access.thread, access.step), access.step,
+            frames(access.stack)};
+  }
+
+  std::string clause(const Access& access) {
+    return fmt::format("{} {}{}", cast_.name(access.thread), access.text,
+                       in_function(access.stack));
+  }
+
+  void tell_ending() {
+    if (is_hang(outcome_)) return tell_hang();
+    if (failure_.symptoms.violation.invariant == Invariant::no_crash) {
+      if (trace_.culprit.stack.depth > 0) {
+        finding_.culprit = side_of(trace_.culprit, crash_phrase(outcome_));
+      }
+      finding_.sentence = fmt::format("The program {}.", crash_phrase(outcome_));
+    } else {
+      finding_.culprit = side_of(trace_.culprit, access_phrase(trace_.culprit));
+      if (trace_.earlier.kind != scheduler::AccessKind::none) {
+        finding_.earlier = side_of(trace_.earlier, access_phrase(trace_.earlier));
+      }
+      const bool is_race = outcome_.ending == Ending::data_race;
+      const std::string other = finding_.earlier ? clause(*finding_.earlier) : "another access";
+      finding_.sentence = is_race
+                              ? fmt::format("Data race: {}, and nothing orders that with when {}.",
+                                            clause(*finding_.culprit), other)
+                              : fmt::format("Use after free: {}, but that memory is gone.",
+                                            clause(*finding_.culprit));
+    }
+    for (const auto* side : {&finding_.earlier, &finding_.culprit}) {
+      if (*side && !(*side)->stack.empty()) finding_.location = (*side)->stack.front();
+    }
+  }
+
+  // The last thing that the user's code did before the promise broke, on that thread if possible.
+  std::optional<Frame> place_nearest_evidence() const {
+    const auto evidence = std::ranges::find_if(finding_.events, &Event::evidence);
+    const bool has_evidence = evidence != finding_.events.end();
+    std::optional<Frame> on_any_thread;
+    for (auto step = finding_.steps.rbegin(); step != finding_.steps.rend(); ++step) {
+      if (step->stack.empty() || (has_evidence && step->number > evidence->after_step)) continue;
+      if (!has_evidence || step->thread == evidence->thread) return step->stack.front();
+      if (!on_any_thread) on_any_thread = step->stack.front();
+    }
+    return on_any_thread;
+  }
+
+  void tell_scenario() {
+    const properties::PoolDescription& pool = session_.pools().at(failure_.unit.variant);
+    const properties::Scenario& scenario = failure_.unit.scenario;
+    finding_.operations = scenario.operation_count;
+    finding_.scenario = properties::scenario_lines(pool, scenario);
+    finding_.excused_by = properties::excusing_field(pool, scenario, failure_.symptoms.violation);
+  }
+
+  void tell_threads() {
+    for (ThreadIndex thread = 0; thread < cast_.size(); ++thread) {
+      finding_.threads.push_back({cast_.name(thread), {}});
+    }
+    for (const Step& step : finding_.steps) {
+      if (step.operation == "spawn" && step.other)
+        finding_.threads[*step.other].started_at = step.stack;
+    }
+  }
+
+  Circumstances circumstances() const {
+    Circumstances found;
+    found.is_pool = session_.is_pool();
+    int waiting_tasks = 0;
+    for (const properties::Event& event : events_) {
+      const bool accepted =
+          event.kind == EventKind::submit_returned && event.result == properties::Result::ok;
+      waiting_tasks += accepted ? 1 : event.kind == EventKind::task_started ? -1 : 0;
+    }
+    found.task_stranded = waiting_tasks > 0;
+    for (ThreadIndex thread = 0; thread < cast_.size(); ++thread) {
+      if (cast_.is_client(thread)) found.clients.insert(thread);
+    }
+    return found;
+  }
+
+  const Session& session_;
+  const Failure& failure_;
+  const scheduler::Outcome& outcome_;
+  const scheduler::Trace& trace_;
+  std::span<const scheduler::Step> steps_;
+  std::span<const properties::Event> events_;
+  Symbolizer& symbolizer_;
+  Cast cast_;
+  Finding finding_;
+};
+
+}  // namespace
+
+Story narrate(const Session& session, const Failure& failure, const WorkerProcess& worker,
+              Symbolizer& symbolizer) {
+  return Narrator(session, failure, worker.channel(), symbolizer).tell(worker.output());
+}
+
+}  // namespace poolcheck::stress

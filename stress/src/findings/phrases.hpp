@@ -1,0 +1,24 @@
+// The scheduler's steps and endings in words. `object` and `other` are names, and may be empty.
+#pragma once
+
+#include <string>
+
+#include "poolcheck/scheduler/trace.hpp"
+
+namespace poolcheck::stress {
+
+// "notifies condition 2, but no thread is waiting"
+std::string step_phrase(const scheduler::Step& step, const std::string& object,
+                        const std::string& other);
+
+// "waits for mutex 1, which worker 2 holds"
+std::string wait_phrase(const scheduler::ThreadEnd& thread, const std::string& object,
+                        const std::string& other);
+
+// "writes 4 bytes"
+std::string access_phrase(const scheduler::Access& access);
+
+// "aborts", "exits with status 3": for an outcome that breaks no-crash.
+std::string crash_phrase(const scheduler::Outcome& outcome);
+
+}  // namespace poolcheck::stress

@@ -1,0 +1,97 @@
+#include "findings/reorder.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace poolcheck::stress {
+namespace {
+
+using scheduler::ChoiceKind;
+using scheduler::Decision;
+
+bool is_eventful_choice(const Decision& decision) {
+  return decision.kind != ChoiceKind::thread && decision.kind != ChoiceKind::waiter &&
+         decision.value != 0;
+}
+
+}  // namespace
+
+Complexity complexity_of(std::span<const Decision> decisions) {
+  Complexity complexity{.length = decisions.size()};
+  std::optional<std::uint32_t> running;
+  for (const Decision& decision : decisions) {
+    if (decision.preempts || is_eventful_choice(decision)) ++complexity.surprises;
+    if (decision.kind != ChoiceKind::thread) continue;
+    if (running && running != decision.value) ++complexity.switches;
+    running = decision.value;
+  }
+  return complexity;
+}
+
+Reorderings::Reorderings(Decisions decisions) : decisions_(std::move(decisions)) {
+  for (std::size_t index = 0; index < decisions_.size(); ++index) {
+    const Decision& decision = decisions_[index];
+    if (runs_.empty() ||
+        (decision.kind == ChoiceKind::thread && decision.value != runs_.back().thread)) {
+      runs_.push_back({index, index, decision.value});
+    }
+    runs_.back().end = index + 1;
+  }
+
+  using Kind = Edit::Kind;
+  for (std::size_t kept = 0; kept < runs_.size(); kept += (runs_.size() - kept + 1) / 2) {
+    edits_.push_back({Kind::truncate, kept, 0});
+  }
+  if (std::ranges::any_of(decisions_, is_eventful_choice)) {
+    edits_.push_back({Kind::calm, 0, decisions_.size()});
+  }
+  constexpr std::size_t kNarrowestWindow = 5;
+  for (std::size_t width = runs_.size(); width >= kNarrowestWindow; width /= 2) {
+    for (std::size_t first = 0; first + 2 < runs_.size(); first += width) {
+      edits_.push_back({Kind::gather, first, std::min(first + width, runs_.size())});
+    }
+  }
+  for (std::size_t index = 0; index < decisions_.size(); ++index) {
+    if (is_eventful_choice(decisions_[index])) edits_.push_back({Kind::calm, index, index + 1});
+  }
+  for (std::size_t run = 0; run + 1 < runs_.size(); ++run) add_edits_around(run);
+}
+
+void Reorderings::add_edits_around(std::size_t run) {
+  if (!decisions_[runs_[run + 1].begin].preempts) return;
+  std::size_t resumed = run + 1;
+  while (resumed < runs_.size() && runs_[resumed].thread != runs_[run].thread) ++resumed;
+  edits_.push_back({Edit::Kind::truncate, run + 1, 0});
+  if (resumed < runs_.size()) edits_.push_back({Edit::Kind::advance, run, resumed});
+  edits_.push_back({Edit::Kind::postpone, run, resumed});
+}
+
+Decisions Reorderings::operator[](std::size_t index) const {
+  const auto [kind, first, last] = edits_[index];
+  std::vector<Run> runs = runs_;
+  const auto at = [&](std::size_t run) { return runs.begin() + static_cast<std::ptrdiff_t>(run); };
+  switch (kind) {
+    case Edit::Kind::truncate: runs.resize(first); break;
+    case Edit::Kind::postpone: std::rotate(at(first), at(first + 1), at(last)); break;
+    case Edit::Kind::advance: std::rotate(at(first + 1), at(last), at(last + 1)); break;
+    case Edit::Kind::gather: {
+      std::map<std::uint32_t, std::size_t> first_seen;
+      for (std::size_t run = first; run < last; ++run) first_seen.emplace(runs[run].thread, run);
+      std::ranges::stable_sort(at(first), at(last), {},
+                               [&](const Run& run) { return first_seen[run.thread]; });
+      break;
+    }
+    case Edit::Kind::calm: break;
+  }
+  Decisions result;
+  for (const Run& run : runs) {
+    for (std::size_t source = run.begin; source < run.end; ++source) {
+      Decision& decision = result.emplace_back(decisions_[source]);
+      const bool calmed = kind == Edit::Kind::calm && source >= first && source < last;
+      if (calmed && is_eventful_choice(decision)) decision.value = 0;
+    }
+  }
+  return result;
+}
+
+}  // namespace poolcheck::stress

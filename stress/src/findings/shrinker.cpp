@@ -1,0 +1,113 @@
+#include "findings/shrinker.hpp"
+
+#include <algorithm>
+
+#include "findings/reorder.hpp"
+#include "poolcheck/properties/generate.hpp"
+#include "worker/hash.hpp"
+#include "worker/symptoms.hpp"
+
+namespace poolcheck::stress {
+namespace {
+
+struct Effort {
+  std::int64_t steps;
+  std::int64_t schedules;
+  std::uint32_t quick_look;  // Schedules for each smaller scenario, at first
+  std::uint32_t close_look;  // and when that no longer finds any.
+  std::int64_t reorderings;
+};
+constexpr Effort kFiberEffort{6'000'000, 100'000, 48, 768, 600};
+constexpr Effort kThreadEffort{200'000, 1'500, 8, 32, 200};
+
+}  // namespace
+
+Target target_for(const Symptoms& symptoms) {
+  const bool has_place =
+      symptoms.violation.symptom == properties::Symptom::ending && !is_hang(symptoms.outcome);
+  return {true, symptoms.violation.invariant, has_place, symptoms.outcome.signature,
+          symptoms.traits};
+}
+
+Shrinker::Shrinker(Session& session, Failure failure, std::optional<Clock::time_point> deadline)
+    : session_(session), deadline_(deadline) {
+  adopt(std::move(failure));
+}
+
+void Shrinker::adopt(Failure failure) {
+  smallest_ = std::move(failure);
+  forms_.push_back(smallest_.symptoms);
+}
+
+bool Shrinker::may_go_on() const {
+  return steps_left_ > 0 && schedules_left_ > 0 && !session_.stop_requested() &&
+         !(deadline_ && Clock::now() > *deadline_) && !session_.knowledge.has(smallest_.symptoms);
+}
+
+void Shrinker::shrink() {
+  const Effort& effort = session_.engine() == Engine::controlled ? kFiberEffort : kThreadEffort;
+  steps_left_ = effort.steps;
+  schedules_left_ = effort.schedules;
+  while (session_.is_pool() &&
+         (shrink_scenario(effort.quick_look) || shrink_scenario(effort.close_look))) {
+  }
+  steps_left_ = effort.steps / 2;
+  schedules_left_ = effort.reorderings;
+  shrink_schedule();
+}
+
+std::optional<Failure> Shrinker::attempt(Trial trial) {
+  trial.target = target_for(smallest_.symptoms);
+  trial.follow = scheduler::Follow::loose;
+  trial.step_budget = static_cast<std::uint64_t>(steps_left_);
+  WorkerProcess& worker = session_.worker(0);
+  std::optional<Failure> found = session_.run(worker, trial);
+  Tally spent = worker.channel().response.finished;
+  spent += worker.channel().response.in_progress;
+  steps_left_ -= static_cast<std::int64_t>(spent.steps);
+  schedules_left_ -= std::max<std::int64_t>(static_cast<std::int64_t>(spent.schedules), 1);
+  if (worker.was_killed_by_supervisor()) schedules_left_ = 0;  // It would take as long again.
+  return found;
+}
+
+bool Shrinker::shrink_scenario(std::uint32_t schedules_each) {
+  constexpr std::size_t kCandidatesAtOnce = 8;
+  if (!may_go_on()) return false;
+  const Unit& current = smallest_.unit;
+  const std::vector<properties::Scenario> candidates =
+      properties::smaller_scenarios(session_.pools()[current.variant], current.scenario);
+  std::vector<Unit> units;
+  for (std::size_t index = 0; index < candidates.size() && may_go_on(); ++index) {
+    Unit& unit = units.emplace_back(current);
+    unit.scenario = candidates[index];
+    unit.rules = properties::rules_for(unit.scenario, current.rules);
+    unit.seed = mix(current.seed, index, schedules_each);
+    unit.schedules = schedules_each;
+    if (units.size() < kCandidatesAtOnce && index + 1 < candidates.size()) continue;
+    if (auto found = attempt({.units = units, .guide = smallest_.decisions})) {
+      adopt(std::move(*found));
+      return true;
+    }
+    units.clear();
+  }
+  return false;
+}
+
+void Shrinker::shrink_schedule() {
+  Unit unit = smallest_.unit;
+  unit.schedules = 1;
+  for (bool improved = true; improved;) {
+    improved = false;
+    Reorderings proposals(smallest_.decisions);
+    for (std::size_t index = 0; index < proposals.size() && may_go_on(); ++index) {
+      const Decisions proposal = proposals[index];
+      std::optional<Failure> found = attempt({.units = {&unit, 1}, .guide = proposal});
+      if (!found || complexity_of(found->decisions) >= complexity_of(smallest_.decisions)) continue;
+      adopt(std::move(*found));
+      proposals = Reorderings(smallest_.decisions);
+      improved = true;
+    }
+  }
+}
+
+}  // namespace poolcheck::stress

@@ -1,0 +1,225 @@
+#include "search/campaign.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "search/selection.hpp"
+#include "search/verdict.hpp"
+
+namespace poolcheck::stress {
+namespace {
+
+using properties::Invariant;
+
+constexpr std::chrono::milliseconds kProgressInterval(100);
+
+// How long one schedule may take. With a time budget, a stuck engine leaves some to the next. On
+// real threads a program may simply be sleeping, so there it has all the time.
+Seconds patience_within(Engine engine, std::optional<Seconds> time) {
+  constexpr Seconds kLeast(4), kMost(60);
+  if (!time) return kMost;
+  return engine == Engine::native ? std::max(*time, kLeast) : std::clamp(*time / 2, kLeast, kMost);
+}
+
+}  // namespace
+
+Campaign::Campaign(const Subject& subject, const Options& options, const Observer& observer)
+    : subject_(subject),
+      options_(options),
+      observer_(observer),
+      wanted_(selected_invariants(subject.kind, options)),
+      faults_(selected_faults(subject.kind, options)),
+      investigator_(subject, wanted_) {
+  if (!options.time && !options.schedules) throw InputError("the search needs a budget");
+  report_.kind = subject.kind;
+  report_.subject = subject.name;
+  report_.seed = options.seed;
+  report_.shard = options.shard;
+  report_.required = options.require;
+}
+
+Campaign::Turn Campaign::take_turn(Engine engine, std::optional<Seconds> time,
+                                   const std::function<void(Session&)>& work) {
+  const std::optional<std::filesystem::path> program = subject_.worker(engine);
+  if (!program) return Turn::unavailable;
+  report_.coverage.engines.emplace_back().engine = engine;
+  tally_ = {};
+  turn_began_ = Clock::now();
+  deadline_.reset();
+
+  Turn turn = Turn::judged;
+  std::optional<Session> session;
+  try {
+    session.emplace(subject_, engine, *program,
+                    Session::Settings{wanted_, options_.memory_checks,
+                                      patience_within(engine, time), observer_.stop});
+    if (time) deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(*time);
+    work(*session);
+  } catch (const EngineGaveUp& error) {
+    if (!stop_requested()) report_.coverage.engines.back().gave_up = error.what();
+    turn = session ? Turn::gave_up : Turn::unavailable;
+  }
+  judged_ = judged_ || turn == Turn::judged;
+  const Seconds taken = Clock::now() - turn_began_;
+  elapsed_ += taken;
+  report_.coverage.engines.back().seconds = taken.count();
+  if (session) add_coverage(*session);
+  return turn;
+}
+
+void Campaign::add_coverage(const Session& session) {
+  Coverage& coverage = report_.coverage;
+  EngineCoverage& engine = coverage.engines.back();
+  engine.schedules = tally_.schedules;
+  engine.scenarios = tally_.scenarios;
+  engine.steps = tally_.steps;
+
+  const auto exercised = [&](Invariant invariant) -> std::uint64_t& {
+    return tally_.exercised[static_cast<std::size_t>(invariant)];
+  };
+  if (!session.rules.race_checks || session.fence_seen()) exercised(Invariant::no_data_race) = 0;
+  if (!session.rules.memory_checks || session.fence_seen())
+    exercised(Invariant::no_use_after_free) = 0;
+  total_ += tally_;
+
+  if (session.fence_seen() &&
+      total_.exercised[static_cast<std::size_t>(Invariant::no_data_race)] == 0) {
+    note("Races were not checked: the code uses fences, which ThreadSanitizer cannot follow.");
+  }
+  if (!coverage.memory_model.empty()) return;  // The rest is told of the first engine.
+  coverage.memory_model = session.engine() == Engine::native ? "this processor's"
+                          : session.rules.weak_memory        ? "C++, with weak orders"
+                                                             : "sequentially consistent";
+  coverage.uninstrumented = session.libraries().uninstrumented;
+  if (options_.memory_checks && !session.libraries().synchronising.empty()) {
+    note(
+        fmt::format("Races were not checked: {} can order threads in ways that cannot be seen "
+                    "without -fsanitize=thread.",
+                    fmt::join(session.libraries().synchronising, ", ")));
+  }
+}
+
+void Campaign::search(Session& session, const Units& units, std::optional<std::uint64_t> schedules,
+                      Shard shard) {
+  if (settled_) return;
+  const Exploration exploration{
+      .schedules = schedules,
+      .deadline = deadline_,
+      .jobs = std::clamp(options_.jobs, 1U, kMaxJobs),
+      .shard = shard,
+      .deterministic = options_.deterministic,
+      .on_failure =
+          [&](const Failure& failure, WorkerProcess& finder, std::uint64_t number) {
+            investigate(session, failure, finder, number);
+            return !settled_;
+          },
+      .on_tick = [&] { show_progress(); },
+  };
+  const bool completed = explore(session, units, exploration, tally_);
+  if (completed || stop_requested()) return;
+  if (options_.deterministic) object("the time ran out before the schedules did");
+  if (tally_.schedules == 0) throw EngineGaveUp("the time ran out before its first schedule ended");
+}
+
+void Campaign::investigate(Session& session, const Failure& failure, const WorkerProcess& finder,
+                           std::uint64_t schedule_number) {
+  auto result = investigator_.investigate(session, failure, finder, !options_.deterministic);
+  if (session.knowledge.is_full()) give_up("the code fails in more ways than can be told apart");
+  if (!result) return;
+  result->finding.first_schedule = result->recording.first_schedule = schedule_number;
+  const std::string name = result->finding.id + file_suffix_ + ".json";
+  result->finding.replay = options_.out / name;
+  write_recording(result->finding.replay, result->recording);
+  if (options_.corpus) write_recording(*options_.corpus / name, result->recording);
+  publish(std::move(result->finding));
+}
+
+void Campaign::accept(Session& session, const Failure& failure, const WorkerProcess& worker,
+                      const Recording& recording, const std::filesystem::path& file) {
+  tally_ += worker.channel().response.in_progress;
+  auto result = investigator_.conclude(session, failure, worker);
+  if (!result) return;
+  result->finding.first_schedule = recording.first_schedule;
+  result->finding.replay = file;
+  publish(std::move(result->finding));
+}
+
+void Campaign::publish(Finding finding) {
+  finding.known = std::ranges::count(options_.baseline, finding.id) > 0;
+  settled_ = settled_ || (options_.fail_fast && !finding.known) || finding.invariant == decisive_;
+  report_.findings.push_back(std::move(finding));
+  if (observer_.on_finding) observer_.on_finding(report_.findings.back());
+}
+
+void Campaign::object(const std::string& reason) {
+  if (report_.reason.empty()) report_.reason = reason;
+}
+
+void Campaign::give_up(const std::string& reason) {
+  object(reason);
+  settled_ = true;
+}
+
+void Campaign::show_progress() {
+  const Clock::time_point now = Clock::now();
+  if (!observer_.on_progress || now - progress_shown_ < kProgressInterval) return;
+  progress_shown_ = now;
+  const Seconds seconds = elapsed_ + (now - turn_began_);
+  const std::uint64_t schedules = total_.schedules + tally_.schedules;
+  double fraction = options_.time ? seconds / *options_.time : 0;
+  if (options_.schedules) {
+    fraction = std::max(fraction, static_cast<double>(schedules * options_.shard.count) /
+                                      static_cast<double>(*options_.schedules));
+  }
+  observer_.on_progress({report_.coverage.engines.back().engine, schedules, seconds.count(),
+                         std::min(fraction, 1.0), report_.findings.size()});
+}
+
+Report Campaign::finish() {
+  for (const properties::InvariantInfo& info : properties::invariants()) {
+    if (!wanted_.contains(info.invariant)) continue;
+    report_.coverage.invariants.push_back(
+        {std::string(info.name), total_.exercised[static_cast<std::size_t>(info.invariant)]});
+  }
+  for (const faults::KindInfo& info : faults::kKinds) {
+    if (!faults_.contains(info.kind)) continue;
+    report_.coverage.faults.push_back(
+        {std::string(info.name), total_.fired[static_cast<std::size_t>(info.kind)]});
+  }
+
+  report_.interrupted = stop_requested();
+  if (report_.interrupted) object("it was interrupted");
+  if (!investigator_.unconfirmed().empty()) {
+    const std::string doubt = fmt::format(
+        "one schedule broke {}, but did not when it was run again; the code may depend on "
+        "something outside its process",
+        investigator_.unconfirmed());
+    object(doubt);
+    if (has_findings()) note("Not confirmed: " + doubt + '.');
+  }
+  if (!judged_) {
+    std::vector<std::string> excuses;
+    for (const EngineCoverage& engine : report_.coverage.engines) {
+      excuses.push_back(
+          fmt::format("the {} engine gave up: {}", name(engine.engine), engine.gave_up));
+    }
+    object(excuses.empty() ? "the chosen engine cannot run this program"
+                           : fmt::format("{}", fmt::join(excuses, "; ")));
+  }
+  if (report_.reason.empty() && !settled_) list_stale_baseline();
+  decide_verdict(report_);
+  return std::move(report_);
+}
+
+void Campaign::list_stale_baseline() {
+  for (const std::string& id : options_.baseline) {
+    const auto invariant = properties::invariant_named(id.substr(0, id.rfind('-')));
+    const bool was_looked_for = !invariant || wanted_.contains(*invariant);
+    if (was_looked_for && std::ranges::count(report_.findings, id, &Finding::id) == 0) {
+      report_.stale_baseline.push_back(id);
+    }
+  }
+}
+
+}  // namespace poolcheck::stress

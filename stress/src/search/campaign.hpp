@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+
+#include "findings/investigator.hpp"
+#include "search/explorer.hpp"
+
+namespace poolcheck::stress {
+
+// What a search and a replay have in common: giving engines their turns, and keeping the report.
+class Campaign {
+ public:
+  // Throws InputError for a name that it does not know.
+  Campaign(const Subject& subject, const Options& options, const Observer& observer);
+
+  const Report& report() const { return report_; }
+  faults::KindSet faults() const { return faults_; }
+  bool stop_requested() const { return observer_.stop != nullptr && *observer_.stop; }
+  bool has_findings() const { return !report_.findings.empty(); }
+  bool is_settled() const { return settled_; }  // There is no point in going on.
+  Seconds elapsed() const { return elapsed_; }  // In engines' turns.
+
+  enum class Turn : std::uint8_t {
+    judged,
+    unavailable,  // The engine could not even start.
+    gave_up,
+  };
+  // Starts the engine, calls `work`, and adds what it covered to the report.
+  Turn take_turn(Engine engine, std::optional<Seconds> time,
+                 const std::function<void(Session&)>& work);
+
+  // The rest is for use within a turn.
+  void search(Session& session, const Units& units, std::optional<std::uint64_t> schedules,
+              Shard shard);
+  void investigate(Session& session, const Failure& failure, const WorkerProcess& finder,
+                   std::uint64_t schedule_number);
+  // For a failure that is already small, and that `worker` has explained in a fresh process.
+  void accept(Session& session, const Failure& failure, const WorkerProcess& worker,
+              const Recording& recording, const std::filesystem::path& file);
+
+  // Something that rules out a pass.
+  void object(const std::string& reason);
+  // The same, when no engine can do better.
+  void give_up(const std::string& reason);
+  void note(const std::string& sentence) { report_.notes.push_back(sentence); }
+  // New replay files get this after the finding's id.
+  void set_file_suffix(std::string suffix) { file_suffix_ = std::move(suffix); }
+  // The first finding under this invariant ends the campaign.
+  void settle_on(properties::Invariant invariant) { decisive_ = properties::info(invariant).name; }
+
+  Report finish();
+
+ private:
+  void publish(Finding finding);
+  void add_coverage(const Session& session);
+  void show_progress();
+  void list_stale_baseline();
+
+  const Subject& subject_;
+  const Options& options_;
+  const Observer& observer_;
+  properties::InvariantSet wanted_;
+  faults::KindSet faults_;
+  Investigator investigator_;
+  Report report_;
+  std::string file_suffix_;
+  std::string_view decisive_;
+  bool judged_ = false;
+  bool settled_ = false;
+  Seconds elapsed_{};
+  Tally total_;  // Of finished turns, less what their engines did not look for.
+
+  // Of the turn in progress.
+  Tally tally_;
+  Clock::time_point turn_began_;
+  std::optional<Clock::time_point> deadline_;
+  Clock::time_point progress_shown_;
+};
+
+}  // namespace poolcheck::stress

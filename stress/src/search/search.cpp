@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "search/retry.hpp"
+
+namespace poolcheck::stress {
+namespace {
+
+using Corpus = std::map<std::filesystem::path, Recording>;
+
+// What an engine gets when it is not the only one.
+struct Share {
+  Engine engine;
+  double of_time;
+  std::uint64_t slowdown;  // About how many schedules `controlled` runs for one of its own.
+};
+constexpr std::array<Share, 2> kShares{{
+    {Engine::controlled, 0.85, 1},
+    {Engine::native, 0.15, 200},
+}};
+
+Corpus read_corpus(const Options& options, SubjectKind kind) {
+  Corpus corpus;
+  if (!options.corpus) return corpus;
+  std::error_code error;
+  const std::filesystem::directory_iterator entries(*options.corpus, error);
+  if (error && error != std::errc::no_such_file_or_directory) {
+    throw InputError(
+        fmt::format("cannot read the corpus {}: {}", options.corpus->string(), error.message()));
+  }
+  for (const std::filesystem::directory_entry& entry : entries) {
+    const std::filesystem::path& file = entry.path();
+    if (file.extension() != ".json" || file.filename().string().starts_with('.')) continue;
+    Recording recording = read_recording(file);
+    if (recording.header.kind == kind) corpus.emplace(file, std::move(recording));
+  }
+  return corpus;
+}
+
+void retry_corpus(Campaign& campaign, Session& session, const Corpus& corpus) {
+  const std::uint64_t schedules_each = session.engine() == Engine::controlled ? 2048 : 16;
+  for (const auto& [file, recording] : corpus) {
+    if (campaign.is_settled() || campaign.stop_requested()) return;
+    const auto [unit, obstacle] = recorded_unit(session, recording);
+    if (unit) {
+      retry(campaign, session, recording, file, *unit, schedules_each);
+    } else {
+      campaign.note(fmt::format("{} was not tried: {}.", file.string(), obstacle));
+    }
+  }
+}
+
+// One run of a program shows whether there is anything to search. If it fails, so will the search.
+void check_program_has_work(Campaign& campaign, Session& session, const Units& units) {
+  const bool has_filter = std::ranges::any_of(session.command().arguments,
+                                              [](const std::string& word) {
+                                                return word.starts_with("--gtest_filter");
+                                              }) ||
+                          std::getenv("GTEST_FILTER") != nullptr;
+  const Unit first = *units.unit(0, 1);
+  if (session.try_once({.units = {&first, 1}, .explain = has_filter})) return;
+  const WorkerProcess& worker = session.worker(0);
+  const Tally& tally = worker.channel().response.finished;
+  if (has_filter && worker.output().find("] 0 tests from 0 test") != std::string::npos) {
+    campaign.give_up("the filter matches no test");
+  } else if (tally.schedules > 0 && tally.threads_started == 0 && !campaign.has_findings()) {
+    campaign.give_up("the program starts no thread, so there is nothing to explore");
+  }
+}
+
+std::optional<Seconds> time_for(const Share& share, const Options& options, bool is_second_opinion,
+                                Seconds elapsed) {
+  if (!options.time || options.engine || options.deterministic) return options.time;
+  const Seconds own = *options.time * share.of_time;
+  if (share.engine == Engine::controlled || is_second_opinion) return own;
+  return std::max(own, *options.time - elapsed);
+}
+
+std::optional<std::uint64_t> schedules_for(const Share& share, const Options& options) {
+  constexpr std::uint64_t kFewest = 32, kMost = 5'000;
+  if (!options.schedules || options.engine || share.slowdown == 1) return options.schedules;
+  return std::min(*options.schedules,
+                  std::clamp(*options.schedules / share.slowdown, kFewest, kMost));
+}
+
+}  // namespace
+
+Report search(const Subject& subject, const Options& options, const Observer& observer) {
+  Campaign campaign(subject, options, observer);
+  Corpus corpus = read_corpus(options, subject.kind);
+  if (options.shard.index != 1) corpus.clear();
+
+  bool judged = false;
+  bool model_failed = false;
+  for (const Share& share : kShares) {
+    const bool is_chosen = options.engine ? options.engine == share.engine
+                                          : !(share.engine == Engine::tsan && model_failed);
+    if (!is_chosen) continue;
+    const auto work = [&](Session& session) {
+      const Units units(session, campaign.faults(), options.seed);
+      if (!judged) retry_corpus(campaign, session, corpus);
+      if (!judged && !session.is_pool() && !campaign.is_settled())
+        check_program_has_work(campaign, session, units);
+      campaign.search(session, units, schedules_for(share, options), options.shard);
+    };
+    const Campaign::Turn turn = campaign.take_turn(
+        share.engine, time_for(share, options, judged, campaign.elapsed()), work);
+    judged = judged || turn == Campaign::Turn::judged;
+    model_failed = model_failed || turn == Campaign::Turn::gave_up;
+    // A weaker engine would only find the same bugs again, under other names.
+    if (campaign.has_findings() || campaign.is_settled() || campaign.stop_requested() ||
+        (judged && options.deterministic)) {
+      break;
+    }
+  }
+  return campaign.finish();
+}
+
+}  // namespace poolcheck::stress

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "poolcheck/stress/report.hpp"
+
+namespace poolcheck::stress {
+
+// Sets the verdict from the findings, from `reason` if something already stands against a pass,
+// and from the required invariants. Puts the findings in the order of the campaign.
+void decide_verdict(Report& report);
+
+}  // namespace poolcheck::stress

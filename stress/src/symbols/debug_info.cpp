@@ -1,0 +1,214 @@
+#include "symbols/debug_info.hpp"
+
+#include <cxxabi.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+
+#include <cctype>
+#include <cstdlib>
+#include <filesystem>
+#include <unordered_map>
+#include <vector>
+
+namespace poolcheck::stress {
+namespace {
+
+// Only what is in the file itself: the standard search may go out to the network.
+int find_no_debug_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
+                       GElf_Word, char**) {
+  return -1;
+}
+constexpr Dwfl_Callbacks kDwflCallbacks = {nullptr, find_no_debug_file, nullptr, nullptr};
+
+template <typename Visit>
+void for_each_child(Dwarf_Die parent, Visit visit) {
+  Dwarf_Die child;
+  for (int end = dwarf_child(&parent, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+    visit(child);
+  }
+}
+
+bool contains_address(Dwarf_Die die, Dwarf_Addr address) { return dwarf_haspc(&die, address) == 1; }
+
+Dwarf_Word number_attribute(Dwarf_Die die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value = 0;
+  dwarf_formudata(dwarf_attr(&die, name, &attribute), &value);
+  return value;
+}
+
+// An inlined copy refers to its function, and a definition to its declaration. Only the
+// declaration sits inside its class or namespace.
+Dwarf_Die declaration_of(Dwarf_Die die) {
+  for (const unsigned link : {DW_AT_abstract_origin, DW_AT_abstract_origin, DW_AT_specification}) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die target;
+    if (dwarf_formref_die(dwarf_attr(&die, link, &attribute), &target) != nullptr) die = target;
+  }
+  return die;
+}
+
+// Appends the inlined calls that hold the address, outermost first.
+void descend_to(Dwarf_Addr address, Dwarf_Die scope, std::vector<Dwarf_Die>& calls) {
+  for_each_child(scope, [&](Dwarf_Die child) {
+    const int tag = dwarf_tag(&child);
+    if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) return;
+    if (!contains_address(child, address)) return;
+    if (tag == DW_TAG_inlined_subroutine) calls.push_back(child);
+    descend_to(address, child, calls);
+  });
+}
+
+std::string absolute_source(Dwarf_Die unit, const char* file) {
+  if (file == nullptr) return "";
+  Dwarf_Attribute attribute;
+  const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+  return (std::filesystem::path(folder != nullptr ? folder : "") / file).lexically_normal();
+}
+
+Frame place_of_address(Dwarf_Die unit, Dwarf_Addr address) {
+  Dwarf_Line* line = dwarf_getsrc_die(&unit, address);
+  int number = 0;
+  dwarf_lineno(line, &number);
+  return {"", absolute_source(unit, dwarf_linesrc(line, nullptr, nullptr)),
+          static_cast<std::uint32_t>(number)};
+}
+
+Frame place_of_inlined_call(Dwarf_Die unit, Dwarf_Die call) {
+  Dwarf_Files* files = nullptr;
+  dwarf_getsrcfiles(&unit, &files, nullptr);
+  const char* file =
+      dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), nullptr, nullptr);
+  return {"", absolute_source(unit, file),
+          static_cast<std::uint32_t>(number_attribute(call, DW_AT_call_line))};
+}
+
+}  // namespace
+
+class DebugInfo::Reader {
+ public:
+  explicit Reader(const std::string& path) : path_(path) {
+    module_ = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), -1, 0, true);
+    dwfl_report_end(session_.get(), nullptr, nullptr);
+  }
+
+  CallStack frames_at(Dwarf_Addr address) {
+    Dwarf_Addr bias = 0;
+    for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module_, unit, &bias));) {
+      if (!contains_address(*unit, address - bias)) continue;
+      CallStack frames = frames_in_unit(*unit, address - bias);
+      if (!frames.empty()) return frames;
+    }
+    return {Frame{symbol_at(address), path_, 0}};
+  }
+
+ private:
+  CallStack frames_in_unit(Dwarf_Die unit, Dwarf_Addr address) {
+    std::vector<Dwarf_Die>& functions = functions_[dwarf_dieoffset(&unit)];
+    if (functions.empty()) index(unit, functions);
+
+    std::vector<Dwarf_Die> calls;
+    for (const Dwarf_Die& function : functions) {
+      if (!contains_address(function, address)) continue;
+      calls.push_back(function);
+      descend_to(address, function, calls);
+      break;
+    }
+    CallStack frames;
+    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+      frames.push_back(frames.empty() ? place_of_address(unit, address)
+                                      : place_of_inlined_call(unit, *(call - 1)));
+      frames.back().function = qualified_name(*call);
+    }
+    return frames;
+  }
+
+  // libdw's own scope search misses functions inside functions, which is where lambdas are.
+  void index(Dwarf_Die scope, std::vector<Dwarf_Die>& functions) {
+    for_each_child(scope, [&](Dwarf_Die child) {
+      switch (dwarf_tag(&child)) {
+        case DW_TAG_subprogram:
+          if (dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges)) {
+            functions.push_back(child);
+          }
+          [[fallthrough]];
+        case DW_TAG_namespace:
+        case DW_TAG_class_type:
+        case DW_TAG_structure_type:
+        case DW_TAG_union_type:
+        case DW_TAG_lexical_block:
+          parents_.emplace(dwarf_dieoffset(&child), scope);
+          index(child, functions);
+          break;
+        default: break;
+      }
+    });
+  }
+
+  // Built from the scopes, not from the mangled name, so that g++ and clang agree on it.
+  std::string qualified_name(Dwarf_Die die, int depth = 0) {
+    constexpr int kMaxScopes = 32;
+    die = declaration_of(die);
+    const auto parent = parents_.find(dwarf_dieoffset(&die));
+    if (parent == parents_.end() || depth == kMaxScopes) return "";
+    std::string outer = qualified_name(parent->second, depth + 1);
+
+    const int tag = dwarf_tag(&die);
+    const char* given = dwarf_diename(&die);
+    std::string own = given != nullptr ? plain_function_name(given) : "";
+    if (own.empty() && (tag == DW_TAG_class_type || tag == DW_TAG_structure_type)) own = "lambda";
+    if (own.empty() || (own == "operator()" && outer.ends_with("lambda"))) return outer;
+    return outer.empty() ? own : outer + "::" + own;
+  }
+
+  std::string symbol_at(Dwarf_Addr address) {
+    GElf_Sym symbol{};
+    GElf_Off offset = 0;
+    const char* mangled =
+        dwfl_module_addrinfo(module_, address, &offset, &symbol, nullptr, nullptr, nullptr);
+    if (mangled == nullptr || offset >= symbol.st_size) return "";
+    const std::unique_ptr<char, decltype(&std::free)> demangled(
+        std::string_view(mangled).starts_with("_Z")
+            ? abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr)
+            : nullptr,
+        std::free);
+    return plain_function_name(demangled ? demangled.get() : mangled);
+  }
+
+  std::string path_;
+  std::unique_ptr<Dwfl, decltype(&dwfl_end)> session_{dwfl_begin(&kDwflCallbacks), dwfl_end};
+  Dwfl_Module* module_ = nullptr;  // Null if the file is unreadable, which libdw's calls accept.
+  std::unordered_map<Dwarf_Off, std::vector<Dwarf_Die>> functions_;  // With code, by unit.
+  std::unordered_map<Dwarf_Off, Dwarf_Die> parents_;
+};
+
+DebugInfo::DebugInfo(const std::string& path) : reader_(std::make_unique<Reader>(path)) {}
+DebugInfo::~DebugInfo() = default;
+
+CallStack DebugInfo::frames_at(std::uint64_t address) { return reader_->frames_at(address); }
+
+std::string plain_function_name(std::string_view demangled) {
+  std::string name;
+  int depth = 0;
+  for (std::size_t at = 0; at < demangled.size(); ++at) {
+    const char c = demangled[at];
+    if (depth == 0 && (name == "operator" || name.ends_with("::operator")) && c != '_' &&
+        std::isalnum(static_cast<unsigned char>(c)) == 0) {
+      const std::string_view rest = demangled.substr(at);
+      return name.append(rest.starts_with("()") ? "()" : rest.substr(0, rest.find('(')));
+    }
+    if (c == '<' || c == '(' || c == '[') {
+      ++depth;
+    } else if (c == '>' || c == ')' || c == ']') {
+      --depth;
+    } else if (depth == 0 && c == ' ') {
+      if (at > 0 && demangled[at - 1] == ')') break;  // What follows is `const` or the like.
+      name.clear();                                   // What came before was the return type.
+    } else if (depth == 0 && (c != ':' || !name.empty())) {
+      name += c;
+    }
+  }
+  return name;
+}
+
+}  // namespace poolcheck::stress

@@ -1,0 +1,71 @@
+#include "symbols/libraries.hpp"
+
+#include <fcntl.h>
+#include <gelf.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+#include "files/descriptor.hpp"
+#include "files/names.hpp"
+
+namespace poolcheck::stress {
+namespace {
+
+struct Linkage {
+  bool is_library = false;
+  bool instrumented = false;
+  bool synchronises = false;
+};
+
+Linkage linkage_of(const char* path) {
+  elf_version(EV_CURRENT);
+  const Descriptor file(::open(path, O_RDONLY | O_CLOEXEC));
+  const std::unique_ptr<Elf, decltype(&elf_end)> elf(
+      elf_begin(file.get(), ELF_C_READ_MMAP, nullptr), elf_end);
+  Linkage linkage;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section));) {
+    GElf_Shdr header;
+    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_DYNSYM) continue;
+    linkage.is_library = true;
+    Elf_Data* symbols = elf_getdata(section, nullptr);
+    GElf_Sym symbol;
+    for (int index = 0; gelf_getsym(symbols, index, &symbol) != nullptr; ++index) {
+      const char* text = elf_strptr(elf.get(), header.sh_link, symbol.st_name);
+      const std::string_view name = text != nullptr ? text : "";
+      // Defined, not imported, where clang has linked its sanitizer into the program.
+      linkage.instrumented |= name == "__tsan_init";
+      linkage.synchronises |=
+          symbol.st_shndx == SHN_UNDEF && (name == "pthread_create" || name == "syscall" ||
+                                           name.starts_with("_ZNSt6thread15_M_start_thread"));
+    }
+  }
+  return linkage;
+}
+
+}  // namespace
+
+bool is_runtime_library(std::string_view path) {
+  constexpr auto kPrefixes =
+      words("ld-linux", "linux-vdso", "libc.so", "libm.so", "libdl.so", "librt.so", "libpthread.so",
+            "libgcc_s.so", "libstdc++.so", "libatomic.so", "libtsan.so", "libclang_rt.",
+            "libpoolcheck_controlled");
+  const std::string_view file = path.substr(path.rfind('/') + 1);
+  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return file.starts_with(prefix); });
+}
+
+LibrarySurvey survey_libraries(const scheduler::Trace& trace) {
+  LibrarySurvey survey;
+  for (std::uint32_t index = 0; index < trace.module_count; ++index) {
+    const char* path = trace.modules[index].path.data();
+    if (is_runtime_library(path)) continue;
+    const Linkage linkage = linkage_of(path);
+    if (!linkage.is_library || linkage.instrumented) continue;
+    survey.uninstrumented.push_back(std::filesystem::path(path).filename());
+    if (linkage.synchronises) survey.synchronising.push_back(survey.uninstrumented.back());
+  }
+  return survey;
+}
+
+}  // namespace poolcheck::stress

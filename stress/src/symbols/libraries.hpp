@@ -1,0 +1,25 @@
+// What a program's libraries mean for how far its race reports can be trusted.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "poolcheck/scheduler/trace.hpp"
+
+namespace poolcheck::stress {
+
+// The C and C++ runtime, the sanitizer's, or poolcheck's own.
+bool is_runtime_library(std::string_view path);
+
+struct LibrarySurvey {
+  // File names. The race detectors see nothing that these do.
+  std::vector<std::string> uninstrumented;
+  // Those of them that start threads or make raw system calls. They may order the program's
+  // accesses with atomics that no detector sees, so a race report could be false.
+  std::vector<std::string> synchronising;
+};
+
+LibrarySurvey survey_libraries(const scheduler::Trace& trace);
+
+}  // namespace poolcheck::stress

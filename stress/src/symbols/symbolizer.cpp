@@ -1,0 +1,56 @@
+#include "symbols/symbolizer.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "files/names.hpp"
+#include "symbols/libraries.hpp"
+
+namespace poolcheck::stress {
+
+bool is_users(const Frame& frame) {
+  constexpr auto kForeignFiles = words(
+      "/include/c++/", "-linux-gnu/c++/", "-linux-gnu/bits/", "/include/poolcheck/properties/",
+      "/include/poolcheck/task.hpp", "/include/poolcheck/gtest.hpp", "/stress/src/native/",
+      "/stress/src/worker/", "/libsanitizer/", "/compiler-rt/");
+  constexpr auto kForeignNames =
+      words("std::", "__gnu_cxx::", "__tsan", "__sanitizer", "__interceptor_", "__wrap_",
+            "poolcheck::properties::", "poolcheck::scheduler::", "poolcheck::stress::",
+            "poolcheck::faults::");
+  const auto in_file = [&](auto part) { return frame.file.find(part) != std::string::npos; };
+  const auto in_name = [&](auto prefix) { return frame.function.starts_with(prefix); };
+  return std::ranges::none_of(kForeignFiles, in_file) &&
+         std::ranges::none_of(kForeignNames, in_name);
+}
+
+const CallStack& Symbolizer::user_frames_at(const std::string& path, std::uintptr_t address) {
+  File& file = files_.try_emplace(path, path).first->second;
+  const auto [entry, is_new] = file.user_frames.try_emplace(address);
+  if (is_new) {
+    entry->second = file.debug_info.frames_at(address);
+    // In the program itself, code without lines is start-up code or a runtime that was linked in.
+    const bool is_library = path.find(".so", path.rfind('/') + 1) != std::string::npos;
+    std::erase_if(entry->second, [&](const Frame& frame) {
+      return !is_users(frame) || (frame.file == path && !is_library);
+    });
+  }
+  return entry->second;
+}
+
+CallStack Symbolizer::user_frames(const scheduler::Trace& trace, const scheduler::Stack& stack) {
+  const auto modules = std::span(trace.modules)
+                           .first(std::min<std::size_t>(trace.module_count, trace.modules.size()));
+  CallStack frames;
+  for (std::size_t depth = 0; depth < stack.depth && depth < stack.addresses.size(); ++depth) {
+    const std::uintptr_t address = stack.addresses[depth];
+    const auto module = std::ranges::find_if(modules, [&](const scheduler::Module& candidate) {
+      return candidate.begin <= address && address < candidate.end;
+    });
+    if (module == modules.end() || is_runtime_library(module->path.data())) continue;
+    const CallStack& found = user_frames_at(module->path.data(), address - module->bias);
+    frames.insert(frames.end(), found.begin(), found.end());
+  }
+  return frames;
+}
+
+}  // namespace poolcheck::stress

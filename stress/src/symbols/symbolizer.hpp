@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "poolcheck/scheduler/trace.hpp"
+#include "poolcheck/stress/report.hpp"
+#include "symbols/debug_info.hpp"
+
+namespace poolcheck::stress {
+
+// Turns a worker's addresses into places in the user's code. Each file is read once.
+class Symbolizer {
+ public:
+  CallStack user_frames(const scheduler::Trace& trace, const scheduler::Stack& stack);
+
+ private:
+  struct File {
+    explicit File(const std::string& path) : debug_info(path) {}
+    DebugInfo debug_info;
+    std::map<std::uintptr_t, CallStack> user_frames;  // By address in the file.
+  };
+  const CallStack& user_frames_at(const std::string& path, std::uintptr_t address);
+
+  std::map<std::string, File> files_;
+};
+
+// False for the standard library and for poolcheck's harness. Packaged pools are in /usr/include
+// too, and the reference pool is in poolcheck's namespace, so neither of those decides.
+bool is_users(const Frame& frame);
+
+}  // namespace poolcheck::stress

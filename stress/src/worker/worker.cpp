@@ -1,0 +1,233 @@
+// Serves the supervisor's requests. Between schedules it may use neither the heap nor stdio.
+#include "worker/worker.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstdlib>
+#include <string_view>
+
+#include "poolcheck/properties/driver.hpp"
+#include "poolcheck/scheduler/control.hpp"
+#include "poolcheck/scheduler/host.hpp"
+#include "worker/symptoms.hpp"
+
+namespace poolcheck::stress {
+namespace {
+
+using scheduler::Ending;
+
+Channel* the_channel = nullptr;
+off_t output_before_checkpoint = 0;
+
+[[noreturn]] void leave() {
+  for (;;) syscall(SYS_exit_group, 0);
+}
+
+// Tells the supervisor that this is a worker, even if it never reaches its checkpoint.
+__attribute__((constructor)) void announce_attachment() {
+  if (std::getenv(scheduler::kControlVariable) == nullptr) return;
+  const std::uint64_t size = sizeof(Channel);
+  syscall(SYS_pwrite64, kChannelDescriptor, &size, sizeof size, offsetof(Channel, attached));
+}
+
+void open_channel() {
+  void* memory = mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
+                      kChannelDescriptor, 0);
+  if (memory == MAP_FAILED) leave();
+  the_channel = static_cast<Channel*>(memory);
+  the_channel->attached = sizeof(Channel);
+  for (const int descriptor : {kChannelDescriptor, kSocketDescriptor}) {
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  }
+  output_before_checkpoint = lseek(STDOUT_FILENO, 0, SEEK_END);
+}
+
+// Answers the last request, or says that the worker is ready, and waits for the next.
+void exchange_turns() {
+  char token = 0;
+  for (const long call : {SYS_write, SYS_read}) {
+    long result = 0;
+    do {
+      result = syscall(call, kSocketDescriptor, &token, 1);
+    } while (result < 0 && errno == EINTR);
+    if (result != 1) leave();
+  }
+}
+
+template <std::size_t kSize>
+void count_members(std::uint32_t set, std::array<std::uint64_t, kSize>& counts, std::uint32_t by) {
+  for (; set != 0; set &= set - 1) counts[std::countr_zero(set)] += by;
+}
+
+void add_schedule(Tally& tally, const scheduler::Outcome& outcome,
+                  const properties::Judgement& judgement) {
+  const std::uint32_t runs = 1 + channel().rounds_done;
+  tally.schedules += runs;
+  tally.steps += outcome.steps;
+  tally.threads_started += outcome.threads_started;
+  count_members(judgement.exercised.bits, tally.exercised, runs);
+  count_members(judgement.fired.bits, tally.fired, runs);
+}
+
+bool is_known(std::uint64_t key) {
+  const std::span keys(channel().known_keys.data(), channel().request.known_key_count);
+  return std::ranges::binary_search(keys, key);
+}
+
+// Puts the first violation that the supervisor has asked for into the response.
+bool report_violation(const Unit& unit, const scheduler::Outcome& outcome,
+                      const properties::Judgement& judgement) {
+  const Request& request = channel().request;
+  Response& response = channel().response;
+  for (const properties::Violation& violation : judgement.violations()) {
+    if (!request.wanted.contains(violation.invariant)) continue;
+    const Symptoms symptoms =
+        symptoms_of(violation, outcome, judgement.fired, unit.scenario, channel().history);
+    if (request.target.active ? !matches(request.target, symptoms) : is_known(symptoms.key)) {
+      continue;
+    }
+    const std::span<const scheduler::Decision> taken = scheduler::decisions();
+    std::ranges::copy(taken, channel().taken.begin());
+    response.decision_count = static_cast<std::uint32_t>(taken.size());
+    response.symptoms = symptoms;
+    response.answer = Answer::failure;
+    return true;
+  }
+  return false;
+}
+
+scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
+  const Request& request = channel().request;
+  scheduler::Plan plan;
+  plan.rules = unit.rules;
+  plan.seed = unit.seed;
+  plan.index = request.guided && schedule > 0 ? schedule - 1 : schedule;
+  plan.ignored_races = {channel().ignored_races.data(), request.ignored_race_count};
+  plan.races_to_skip = request.races_to_skip;
+  if (request.guided && schedule == 0) {
+    plan.follow = request.follow;
+    plan.decisions = {channel().guide.data(), request.decision_count};
+  }
+  return plan;
+}
+
+const scheduler::Outcome& run_plan(const scheduler::Plan& plan) {
+  channel().heartbeat.store(channel().heartbeat.load(std::memory_order_relaxed) + 1,
+                            std::memory_order_relaxed);
+  channel().history.claimed = 0;  // The program may fail before the driver starts.
+  channel().rounds_done = 0;
+  if (!channel().request.explain) return scheduler::run_schedule(plan);
+  syscall(SYS_ftruncate, STDOUT_FILENO, output_before_checkpoint);
+  return scheduler::explain_schedule(plan, channel().trace);
+}
+
+// Returns false if the request ends here.
+bool run_unit(const Unit& unit) {
+  // A scenario that keeps running into known failures has little more to show.
+  constexpr std::uint32_t kKnownFailuresPerScenario = 4;
+  const Request& request = channel().request;
+  Response& response = channel().response;
+  std::uint32_t known_failures = 0;
+  response.in_progress.scenarios = request.is_pool ? 1 : 0;
+  for (response.schedule = 0; response.schedule < unit.schedules; ++response.schedule) {
+    if (channel().stop.load(std::memory_order_relaxed) ||
+        response.finished.steps + response.in_progress.steps >= request.step_budget) {
+      return false;
+    }
+    const scheduler::Outcome& outcome = run_plan(plan_for(unit, response.schedule));
+    response.symptoms.outcome = outcome;
+    if (request.describe) return false;
+    if (outcome.ending == Ending::limit || outcome.ending == Ending::unsupported) {
+      response.in_progress.steps += outcome.steps;
+      if (request.target.active) return true;
+      response.answer = Answer::not_judged;
+      return false;
+    }
+    const properties::Judgement judgement =
+        request.is_pool ? properties::judge(channel().pools[unit.variant], unit.scenario,
+                                            channel().history, outcome)
+                        : judge_program(outcome);
+    add_schedule(response.in_progress, outcome, judgement);
+    if (judgement.violation_count == 0) continue;
+    if (report_violation(unit, outcome, judgement)) return false;
+    const bool cut_short = outcome.ending != Ending::exited;
+    if (request.is_pool && !request.target.active && cut_short &&
+        ++known_failures == kKnownFailuresPerScenario) {
+      break;
+    }
+  }
+  return true;
+}
+
+void serve_request() {
+  Response& response = channel().response;
+  for (; response.unit < channel().request.unit_count; ++response.unit) {
+    if (!run_unit(channel().units[response.unit])) return;
+    response.finished += response.in_progress;
+    response.in_progress = {};
+  }
+}
+
+// Inside a schedule, because static constructors may come after the checkpoint.
+void describe_pools() {
+  channel().pool_count = static_cast<std::uint32_t>(properties::variant_count());
+  for (std::uint32_t variant = 0; variant < channel().pool_count; ++variant) {
+    channel().pools[variant] = properties::describe_variant(variant);
+  }
+}
+
+void drive_pool() {
+  const Unit& unit = channel().units[channel().response.unit];
+  const auto timing =
+      channel().request.real_time ? properties::Timing::real : properties::Timing::controlled;
+  for (;; ++channel().rounds_done) {
+    properties::drive(unit.variant, unit.scenario, timing, channel().history);
+    // The host judges the last round, or the first that went wrong.
+    if (channel().rounds_done + 1 >= unit.rounds || channel().stop ||
+        properties::judge(channel().pools[unit.variant], unit.scenario, channel().history, {})
+                .violation_count > 0) {
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+Channel& channel() { return *the_channel; }
+
+// The linker puts this in place of main() in a pool's worker.
+extern "C" __attribute__((visibility("default"))) int __wrap_main() {
+  scheduler::checkpoint();
+  if (the_channel == nullptr) {
+    constexpr std::string_view kAdvice = "This is a worker program. Run it through poolcheck.\n";
+    syscall(SYS_write, STDERR_FILENO, kAdvice.data(), kAdvice.size());
+    return 2;
+  }
+  if (channel().request.describe) {
+    describe_pools();
+  } else {
+    drive_pool();
+  }
+  scheduler::finish(0);
+}
+
+}  // namespace poolcheck::stress
+
+void poolcheck::scheduler::host_main() {
+  stress::open_channel();
+  stress::Channel& channel = stress::channel();
+  if (const char* reason = obstacle()) {
+    std::string_view(reason).copy(channel.obstacle.data(), channel.obstacle.size() - 1);
+  }
+  list_modules(channel.trace);
+  for (;;) {
+    stress::exchange_turns();
+    stress::serve_request();
+  }
+}
