@@ -75,4 +75,13 @@ add_library(poolcheck_controlled SHARED)
 target_link_libraries(poolcheck_controlled PRIVATE poolcheck_scheduler_fibers ${worker_parts})
 target_link_options(poolcheck_controlled PRIVATE LINKER:-Bsymbolic-functions,-z,now,-z,defs)
 
-add_custom_target(poolcheck_worker_libraries DEPENDS poolcheck_controlled poolcheck_native)
+# The archive carries the two functions that it needs from Boost, so that users need no Boost.
+add_custom_command(OUTPUT boost_context.o VERBATIM
+                   COMMAND ${CMAKE_LINKER} -r -u jump_fcontext -u make_fcontext
+                           ${POOLCHECK_CONTEXT_ARCHIVE} -o boost_context.o)
+add_library(poolcheck_tsan STATIC ${CMAKE_CURRENT_BINARY_DIR}/boost_context.o)
+target_link_libraries(poolcheck_tsan PRIVATE poolcheck_scheduler_threads ${worker_parts})
+set_target_properties(poolcheck_controlled poolcheck_tsan PROPERTIES LINKER_LANGUAGE CXX)
+
+add_custom_target(poolcheck_worker_libraries
+                  DEPENDS poolcheck_controlled poolcheck_tsan poolcheck_native)

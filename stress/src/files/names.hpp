@@ -30,7 +30,11 @@ static_assert(words_for(scheduler::OperationKind{}).size() ==
               static_cast<std::size_t>(scheduler::OperationKind::harness) + 1);
 
 constexpr auto words_for(scheduler::ChoiceKind) {
-  return words("thread", "waiter", "timeout", "spurious_wake", "weak_cas", "store", "patience");
+  return words("thread", "waiter", "timeout", "spurious_wake", "weak_cas", "store", "patience",
+               "access");
+}
+constexpr auto words_for(scheduler::StrategyKind) {
+  return words("portfolio", "pos", "pct", "random", "places", "surw", "rff");
 }
 constexpr auto words_for(scheduler::StepResult) {
   return words("ok", "failed", "injected", "timed_out", "spurious", "unheard", "stale");

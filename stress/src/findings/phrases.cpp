@@ -71,7 +71,9 @@ std::string step_phrase(const scheduler::Step& step, const std::string& object,
     case OperationKind::destroy: return "destroys " + object;
     case OperationKind::load: return load_phrase(step, object);
     case OperationKind::store: return "sets " + object + shown_value(" to ", step.value);
-    case OperationKind::update: return attempt("updates", "update");
+    case OperationKind::update:
+      return attempt("updates", "update") +
+             (step.result == StepResult::spurious ? ", for no reason" : "");
     case OperationKind::fence: return "passes a fence";
     case OperationKind::yield: return "yields";
     case OperationKind::sleep: return "sleeps";

@@ -131,6 +131,8 @@ void settle(std::chrono::nanoseconds) {
   syscall(SYS_nanosleep, &pause, nullptr);
 }
 
+void rest() { settle({}); }
+
 void interrupt_after(std::uint32_t operations, void (*handler)(void*), void* argument) {
   native::pending_interrupt = {operations, handler, argument};
 }

@@ -5,18 +5,20 @@
 
 #include <algorithm>
 #include <csignal>
-#include <string_view>
 
 #include "native/run_state.hpp"
 #include "native/sanitizer.hpp"
 #include "poolcheck/scheduler/control.hpp"
+#include "poolcheck/scheduler/sanitizer_report.hpp"
 #include "worker/hash.hpp"
 #include "worker/worker.hpp"
+
+// A debugger's breakpoint goes here.
+POOLCHECK_INTERPOSE [[gnu::noinline]] void poolcheck_at_end() { asm volatile(""); }
 
 namespace poolcheck::stress::native {
 namespace {
 
-using scheduler::AccessKind;
 using scheduler::Ending;
 
 // ThreadSanitizer holds most signals back until a safe moment, which a blocked thread never
@@ -42,6 +44,7 @@ void claim_ending(Ending ending, int status) {
   }
   run_state->outcome.ending = ending;
   run_state->outcome.status = status;
+  poolcheck_at_end();
 }
 
 void on_crash(int signal) {
@@ -65,38 +68,24 @@ void on_stack_request(int) {
   ++run_state->stacks_captured;
 }
 
-scheduler::ThreadId thread_in_report(void* report, int threads, int wanted) {
+// ThreadSanitizer numbers threads in its own way, and lists those of a report with their system
+// ids.
+scheduler::ThreadId slot_of(void* report, scheduler::ThreadId number) {
+  const char* text = nullptr;
+  int threads = 0, unused = 0;
+  void* frame = nullptr;
+  __tsan_get_report_data(report, &text, &unused, &unused, &unused, &unused, &unused, &threads,
+                         &unused, &frame, 1);
   for (int index = 0; index < threads; ++index) {
-    int thread = 0, running = 0, parent = 0;
+    int listed = 0;
     std::uint64_t system_id = 0;
-    const char* name = nullptr;
-    void* frame = nullptr;
-    __tsan_get_report_thread(report, index, &thread, &system_id, &running, &name, &parent, &frame,
+    __tsan_get_report_thread(report, index, &listed, &system_id, &unused, &text, &unused, &frame,
                              1);
-    if (thread != wanted) continue;
-    for (scheduler::ThreadId id = 0; id < scheduler::kMaxThreads; ++id) {
-      if (run_state->system_ids[id] == static_cast<pid_t>(system_id)) return id;
+    for (scheduler::ThreadId slot = 0; listed == number && slot < scheduler::kMaxThreads; ++slot) {
+      if (run_state->system_ids[slot] == static_cast<pid_t>(system_id)) return slot;
     }
   }
   return 0;
-}
-
-void read_access(void* report, int threads, int index, scheduler::Access& access) {
-  std::array<void*, std::tuple_size_v<decltype(access.stack.addresses)>> frames{};
-  int thread = 0, size = 0, write = 0, atomic = 0;
-  void* address = nullptr;
-  __tsan_get_report_mop(report, index, &thread, &address, &size, &write, &atomic, frames.data(),
-                        frames.size());
-  access.kind = atomic != 0 ? (write != 0 ? AccessKind::atomic_write : AccessKind::atomic_read)
-                            : (write != 0 ? AccessKind::write : AccessKind::read);
-  access.thread = thread_in_report(report, threads, thread);
-  access.size = static_cast<std::uint32_t>(size);
-  access.address = reinterpret_cast<std::uintptr_t>(address);
-  access.stack.depth = 0;
-  for (void* frame : frames) {
-    if (frame == nullptr) break;
-    access.stack.addresses[access.stack.depth++] = reinterpret_cast<std::uintptr_t>(frame);
-  }
 }
 
 }  // namespace
@@ -113,31 +102,22 @@ void request_stack(pid_t child, pid_t thread) { syscall(SYS_tgkill, child, threa
 // Called with ThreadSanitizer's locks held, once it has printed a report.
 POOLCHECK_INTERPOSE void __tsan_on_report(void* report) {
   if (run_state == nullptr || channel().fence_seen) return;
-  const char* description = "";
-  int count = 0, stacks = 0, accesses = 0, locations = 0, mutexes = 0, threads = 0, unique = 0;
-  void* sleep_frame = nullptr;
-  __tsan_get_report_data(report, &description, &count, &stacks, &accesses, &locations, &mutexes,
-                         &threads, &unique, &sleep_frame, 1);
-  // Its other reports, such as of lock order, are of things that may never go wrong.
-  const std::string_view kind = description;
-  const bool freed = kind.starts_with("heap-use-after-free");
-  if (accesses < 2 || !(freed || kind.starts_with("data-race"))) return;
-
-  scheduler::Access culprit{}, earlier{};
-  read_access(report, threads, 0, culprit);
-  read_access(report, threads, 1, earlier);
-  const auto [low, high] = std::minmax(culprit.stack.addresses[0], earlier.stack.addresses[0]);
+  std::optional<scheduler::SanitizerReport> read = scheduler::read_sanitizer_report(report);
+  if (!read) return;
+  const auto [low, high] =
+      std::minmax(read->culprit.stack.addresses[0], read->earlier.stack.addresses[0]);
   const std::uint64_t signature = mix(low, high);
   const scheduler::Plan& plan = run_state->plan;
-  if (!freed &&
+  if (read->ending == Ending::data_race &&
       (!plan.rules.race_checks || std::ranges::count(plan.ignored_races, signature) != 0)) {
     return;
   }
-  claim_ending(freed ? Ending::use_after_free : Ending::data_race, 0);
-  if (freed) earlier.kind = AccessKind::free;
+  claim_ending(read->ending, 0);
+  for (scheduler::Access* side : {&read->culprit, &read->earlier})
+    side->thread = slot_of(report, side->thread);
   run_state->outcome.signature = signature;
-  run_state->trace->culprit = culprit;
-  run_state->trace->earlier = earlier;
+  run_state->trace->culprit = read->culprit;
+  run_state->trace->earlier = read->earlier;
   scheduler::finish(0);
 }
 

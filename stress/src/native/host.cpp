@@ -43,9 +43,7 @@ sigset_t child_signal() {
   return signals;
 }
 
-[[noreturn]] void become_child(pid_t parent, bool silent) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) scheduler::finish(0);
+[[noreturn]] void resume_program(bool silent) {
   const sigset_t signals = child_signal();
   sigprocmask(SIG_UNBLOCK, &signals, nullptr);
   if (silent) {
@@ -98,16 +96,25 @@ void clear(scheduler::Trace& trace) {
   }
 }
 
-const scheduler::Outcome& run_child(const scheduler::Plan& plan, scheduler::Trace& trace,
-                                    bool silent) {
+RunState& begin_run(const scheduler::Plan& plan, scheduler::Trace& trace) {
   RunState& state = *new (run_state) RunState{};
   state.plan = plan;
   state.trace = &trace;
   clear(trace);
+  return state;
+}
+
+const scheduler::Outcome& run_child(const scheduler::Plan& plan, scheduler::Trace& trace,
+                                    bool silent) {
+  RunState& state = begin_run(plan, trace);
 
   const pid_t parent = getpid();
   const pid_t child = fork();
-  if (child == 0) become_child(parent, silent);
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) scheduler::finish(0);
+    resume_program(silent);
+  }
   if (child < 0) std::abort();
   const int status = watch(child);
 
@@ -162,6 +169,11 @@ const Outcome& run_schedule(const Plan& plan) {
 
 const Outcome& explain_schedule(const Plan& plan, Trace& trace) {
   return stress::native::run_child(plan, trace, false);
+}
+
+void debug_schedule(const Plan& plan, std::uint32_t, Trace& scratch) {
+  stress::native::begin_run(plan, scratch);
+  stress::native::resume_program(false);
 }
 
 std::span<const Decision> decisions() { return {}; }

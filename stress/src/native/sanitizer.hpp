@@ -18,11 +18,6 @@ void __tsan_write8(void* word);
 void AnnotateIgnoreWritesBegin(const char* file, int line);
 void AnnotateIgnoreWritesEnd(const char* file, int line);
 
-int __tsan_get_report_data(void* report, const char** description, int* count, int* stacks,
-                           int* accesses, int* locations, int* mutexes, int* threads,
-                           int* unique_threads, void** sleep_trace, std::size_t trace_size);
-int __tsan_get_report_mop(void* report, std::size_t index, int* thread, void** address, int* size,
-                          int* write, int* atomic, void** trace, std::size_t trace_size);
 int __tsan_get_report_thread(void* report, std::size_t index, int* thread, std::uint64_t* system_id,
                              int* running, const char** name, int* parent, void** trace,
                              std::size_t trace_size);

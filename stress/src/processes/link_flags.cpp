@@ -19,6 +19,8 @@ std::vector<std::string> link_flags(Engine engine, SubjectKind kind,
                              "-Wl,--no-whole-archive"});
   if (engine == Engine::native) {
     flags.emplace_back("-Wl,--wrap=_Znwm,--wrap=__tsan_atomic_thread_fence");
+  } else {
+    flags.insert(flags.end(), {"-Xlinker", "@" + (libraries / "libpoolcheck_tsan.wrap").string()});
   }
   return flags;
 }

@@ -156,7 +156,8 @@ void WorkerProcess::receive() {
   if (size == 1) {
     state_ = State::idle;
   } else if (size == 0 || (errno != EINTR && errno != EAGAIN)) {
-    reap();
+    socket_ = {};
+    if (own_group_) reap();  // A debugger is left to end in its own time.
   }
 }
 
@@ -177,7 +178,7 @@ void WorkerProcess::check_health() {
   waitid(P_PID, static_cast<id_t>(process_), &exit, WEXITED | WNOHANG | WNOWAIT);
   if (exit.si_pid != 0) {
     reap();
-  } else if (resident_bytes(process_) > kMaxWorkerBytes) {
+  } else if (own_group_ && resident_bytes(process_) > kMaxWorkerBytes) {
     kill(fmt::format("used more than the limit of {} GiB of memory", kMaxWorkerBytes >> 30));
   }
 }

@@ -30,6 +30,7 @@ Campaign::Campaign(const Subject& subject, const Options& options, const Observe
       observer_(observer),
       wanted_(selected_invariants(subject.kind, options)),
       faults_(selected_faults(subject.kind, options)),
+      strategy_(selected_strategy(options)),
       investigator_(subject, wanted_) {
   if (!options.time && !options.schedules) throw InputError("the search needs a budget");
   report_.kind = subject.kind;
@@ -52,8 +53,8 @@ Campaign::Turn Campaign::take_turn(Engine engine, std::optional<Seconds> time,
   std::optional<Session> session;
   try {
     session.emplace(subject_, engine, *program,
-                    Session::Settings{wanted_, options_.memory_checks,
-                                      patience_within(engine, time), observer_.stop});
+                    Session::Settings{wanted_, options_.memory_checks, options_.weak_memory,
+                                      strategy_, patience_within(engine, time), observer_.stop});
     if (time) deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(*time);
     work(*session);
   } catch (const EngineGaveUp& error) {
@@ -137,12 +138,17 @@ void Campaign::investigate(Session& session, const Failure& failure, const Worke
 
 void Campaign::accept(Session& session, const Failure& failure, const WorkerProcess& worker,
                       const Recording& recording, const std::filesystem::path& file) {
-  tally_ += worker.channel().response.in_progress;
+  count_run_of(worker);
   auto result = investigator_.conclude(session, failure, worker);
   if (!result) return;
   result->finding.first_schedule = recording.first_schedule;
   result->finding.replay = file;
   publish(std::move(result->finding));
+}
+
+void Campaign::count_run_of(const WorkerProcess& worker) {
+  tally_ += worker.channel().response.finished;
+  tally_ += worker.channel().response.in_progress;
 }
 
 void Campaign::publish(Finding finding) {

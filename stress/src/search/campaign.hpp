@@ -38,6 +38,9 @@ class Campaign {
   void accept(Session& session, const Failure& failure, const WorkerProcess& worker,
               const Recording& recording, const std::filesystem::path& file);
 
+  // Adds what the worker did for its latest request to the coverage.
+  void count_run_of(const WorkerProcess& worker);
+
   // Something that rules out a pass.
   void object(const std::string& reason);
   // The same, when no engine can do better.
@@ -61,6 +64,7 @@ class Campaign {
   const Observer& observer_;
   properties::InvariantSet wanted_;
   faults::KindSet faults_;
+  scheduler::StrategyKind strategy_;
   Investigator investigator_;
   Report report_;
   std::string file_suffix_;

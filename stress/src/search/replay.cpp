@@ -50,6 +50,7 @@ Report replay(const std::filesystem::path& file, const Subject& subject, const O
     if (recording.checked.contains(info.invariant)) recorded.only.emplace_back(info.name);
   }
   recorded.memory_checks = recording.rules.memory_checks;
+  recorded.weak_memory = recording.rules.weak_memory;
   recorded.faults.emplace();  // The scenario and the rules carry their own.
 
   Campaign campaign(subject, recorded, observer);

@@ -6,15 +6,12 @@
 #include "poolcheck/properties/legality.hpp"
 
 namespace poolcheck::stress {
-namespace {
 
 Target any_failure_of(properties::Invariant invariant) {
   Target target{.active = true, .invariant = invariant, .allowed = {}};
   target.allowed.bits = UINT32_MAX;
   return target;
 }
-
-}  // namespace
 
 RecordedUnit recorded_unit(const Session& session, const Recording& recording) {
   Unit unit;

@@ -11,6 +11,8 @@ struct RecordedUnit {
 };
 RecordedUnit recorded_unit(const Session& session, const Recording& recording);
 
+Target any_failure_of(properties::Invariant invariant);
+
 struct Retry {
   bool recurred_exactly = false;
   std::uint32_t decisions_followed = 0;

@@ -16,9 +16,10 @@ struct Share {
   double of_time;
   std::uint64_t slowdown;  // About how many schedules `controlled` runs for one of its own.
 };
-constexpr std::array<Share, 2> kShares{{
+constexpr std::array<Share, 3> kShares{{
     {Engine::controlled, 0.85, 1},
-    {Engine::native, 0.15, 200},
+    {Engine::tsan, 0.05, 500},
+    {Engine::native, 0.10, 200},
 }};
 
 Corpus read_corpus(const Options& options, SubjectKind kind) {
@@ -70,6 +71,34 @@ void check_program_has_work(Campaign& campaign, Session& session, const Units& u
   }
 }
 
+// Puts each race to the real ThreadSanitizer, on the same decisions as far as they carry over.
+void confirm_races(Campaign& campaign) {
+  std::vector<Finding> races = campaign.report().findings;
+  std::erase_if(races, [](const Finding& finding) {
+    return finding.invariant != properties::info(properties::Invariant::no_data_race).name ||
+           finding.engine != Engine::controlled || finding.known;
+  });
+  if (races.empty()) return;
+  constexpr Seconds kTime(1);
+  campaign.take_turn(Engine::tsan, kTime, [&](Session& session) {
+    for (const Finding& race : races) {
+      const Recording recording = read_recording(race.replay);
+      const std::optional<Unit> unit = recorded_unit(session, recording).unit;
+      if (!unit) continue;
+      const bool seen = session
+                            .try_once({.units = {&*unit, 1},
+                                       .target = any_failure_of(recording.invariant),
+                                       .follow = scheduler::Follow::prefix,
+                                       .guide = recording.decisions})
+                            .has_value();
+      campaign.count_run_of(session.worker(0));
+      if (seen)
+        campaign.note(
+            fmt::format("ThreadSanitizer, too, reports a race on the schedule of {}.", race.id));
+    }
+  });
+}
+
 std::optional<Seconds> time_for(const Share& share, const Options& options, bool is_second_opinion,
                                 Seconds elapsed) {
   if (!options.time || options.engine || options.deterministic) return options.time;
@@ -114,6 +143,10 @@ Report search(const Subject& subject, const Options& options, const Observer& ob
         (judged && options.deterministic)) {
       break;
     }
+  }
+  if (!options.engine && !options.deterministic && !campaign.is_settled() &&
+      !campaign.stop_requested()) {
+    confirm_races(campaign);
   }
   return campaign.finish();
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "files/names.hpp"
 #include "worker/symptoms.hpp"
 
 namespace poolcheck::stress {
@@ -45,6 +46,12 @@ properties::InvariantSet selected_invariants(SubjectKind kind, const Options& op
   }
   if (selected.empty()) throw InputError("no invariant is left to check");
   return selected;
+}
+
+scheduler::StrategyKind selected_strategy(const Options& options) {
+  if (const auto strategy = from_word<scheduler::StrategyKind>(options.strategy)) return *strategy;
+  throw InputError(fmt::format("there is no strategy named '{}'; there are: {}", options.strategy,
+                               fmt::join(words_for(scheduler::StrategyKind{}), ", ")));
 }
 
 faults::KindSet selected_faults(SubjectKind kind, const Options& options) {

@@ -1,4 +1,4 @@
-// The invariants and faults that the options choose. Each throws InputError for an unknown name.
+// What the options choose by name. Each throws InputError for an unknown name.
 #pragma once
 
 #include "poolcheck/faults/plan.hpp"
@@ -9,5 +9,6 @@ namespace poolcheck::stress {
 
 properties::InvariantSet selected_invariants(SubjectKind kind, const Options& options);
 faults::KindSet selected_faults(SubjectKind kind, const Options& options);
+scheduler::StrategyKind selected_strategy(const Options& options);
 
 }  // namespace poolcheck::stress

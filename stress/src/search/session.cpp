@@ -39,6 +39,7 @@ Session::Session(const Subject& subject, Engine engine, const std::filesystem::p
   libraries_ = survey_libraries(worker(0).channel().trace);
 
   using properties::Invariant;
+  rules.weak_memory = settings.weak_memory;
   rules.race_checks = settings.memory_checks && libraries_.synchronising.empty() &&
                       settings.wanted.contains(Invariant::no_data_race);
   // ThreadSanitizer sees a use after free as a race with the free, so it is no more to be trusted.
@@ -109,7 +110,7 @@ std::unique_ptr<WorkerProcess> Session::launch() const {
                        last_words(*started));
   }
   if (channel.obstacle[0] != '\0') throw EngineGaveUp(channel.obstacle.data());
-  std::ranges::copy(pools_, started->channel().pools.begin());
+
   return started;
 }
 
@@ -138,6 +139,7 @@ void Session::fill(Channel& channel, const Trial& trial) const {
   // A schedule on real threads cannot be run again, so it is explained the first time.
   request.explain = trial.explain || request.real_time;
   request.wanted = settings_.wanted;
+  request.strategy = settings_.strategy;
   request.target = trial.target;
   request.guided = trial.follow.has_value();
   request.follow = trial.follow.value_or(scheduler::Follow::prefix);
@@ -148,6 +150,7 @@ void Session::fill(Channel& channel, const Trial& trial) const {
     std::ranges::copy(from, to.begin());
     return static_cast<std::uint32_t>(from.size());
   };
+  put(pools_, channel.pools);
   request.decision_count = put(trial.guide, channel.guide);
   request.unit_count = put(trial.units, channel.units);
   request.known_key_count = put(knowledge.keys, channel.known_keys);

@@ -36,7 +36,9 @@ class Session {
   struct Settings {
     properties::InvariantSet wanted;
     bool memory_checks = true;
-    Seconds patience{};  // With one schedule, or with a worker's start-up.
+    bool weak_memory = true;
+    scheduler::StrategyKind strategy = scheduler::StrategyKind::portfolio;
+    Seconds patience{60};  // With one schedule, or with a worker's start-up.
     const std::atomic<bool>* stop = nullptr;
   };
 

@@ -8,7 +8,6 @@
 #include <memory>
 
 #include "files/descriptor.hpp"
-#include "files/names.hpp"
 
 namespace poolcheck::stress {
 namespace {
@@ -47,12 +46,9 @@ Linkage linkage_of(const char* path) {
 }  // namespace
 
 bool is_runtime_library(std::string_view path) {
-  constexpr auto kPrefixes =
-      words("ld-linux", "linux-vdso", "libc.so", "libm.so", "libdl.so", "librt.so", "libpthread.so",
-            "libgcc_s.so", "libstdc++.so", "libatomic.so", "libtsan.so", "libclang_rt.",
-            "libpoolcheck_controlled");
   const std::string_view file = path.substr(path.rfind('/') + 1);
-  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return file.starts_with(prefix); });
+  return std::ranges::any_of(kRuntimeLibraries,
+                             [&](auto prefix) { return file.starts_with(prefix); });
 }
 
 LibrarySurvey survey_libraries(const scheduler::Trace& trace) {

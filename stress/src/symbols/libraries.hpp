@@ -5,11 +5,16 @@
 #include <string_view>
 #include <vector>
 
+#include "files/names.hpp"
 #include "poolcheck/scheduler/trace.hpp"
 
 namespace poolcheck::stress {
 
 // The C and C++ runtime, the sanitizer's, or poolcheck's own.
+inline constexpr auto kRuntimeLibraries =
+    words("ld-linux", "linux-vdso", "libc.so", "libm.so", "libdl.so", "librt.so", "libpthread.so",
+          "libgcc_s.so", "libstdc++.so", "libatomic.so", "libtsan.so", "libclang_rt.",
+          "libpoolcheck_controlled");
 bool is_runtime_library(std::string_view path);
 
 struct LibrarySurvey {

@@ -3,20 +3,11 @@
 #include <algorithm>
 #include <span>
 
-#include "files/names.hpp"
 #include "symbols/libraries.hpp"
 
 namespace poolcheck::stress {
 
 bool is_users(const Frame& frame) {
-  constexpr auto kForeignFiles = words(
-      "/include/c++/", "-linux-gnu/c++/", "-linux-gnu/bits/", "/include/poolcheck/properties/",
-      "/include/poolcheck/task.hpp", "/include/poolcheck/gtest.hpp", "/stress/src/native/",
-      "/stress/src/worker/", "/libsanitizer/", "/compiler-rt/");
-  constexpr auto kForeignNames =
-      words("std::", "__gnu_cxx::", "__tsan", "__sanitizer", "__interceptor_", "__wrap_",
-            "poolcheck::properties::", "poolcheck::scheduler::", "poolcheck::stress::",
-            "poolcheck::faults::");
   const auto in_file = [&](auto part) { return frame.file.find(part) != std::string::npos; };
   const auto in_name = [&](auto prefix) { return frame.function.starts_with(prefix); };
   return std::ranges::none_of(kForeignFiles, in_file) &&

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "files/names.hpp"
 #include "poolcheck/scheduler/trace.hpp"
 #include "poolcheck/stress/report.hpp"
 #include "symbols/debug_info.hpp"
@@ -25,8 +26,18 @@ class Symbolizer {
   std::map<std::string, File> files_;
 };
 
-// False for the standard library and for poolcheck's harness. Packaged pools are in /usr/include
-// too, and the reference pool is in poolcheck's namespace, so neither of those decides.
+// Parts of the paths, and beginnings of the names, of the standard library and poolcheck's harness.
+// Packaged pools are in /usr/include too, and the reference pool is in poolcheck's namespace, so
+// neither of those decides.
+inline constexpr auto kForeignFiles =
+    words("/include/c++/", "-linux-gnu/c++/", "-linux-gnu/bits/", "/include/poolcheck/properties/",
+          "/include/poolcheck/task.hpp", "/include/poolcheck/gtest.hpp", "/stress/src/native/",
+          "/stress/src/worker/", "/libsanitizer/", "/compiler-rt/");
+inline constexpr auto kForeignNames =
+    words("std::", "__gnu_cxx::", "__tsan", "__sanitizer", "__interceptor_", "__wrap_",
+          "poolcheck::properties::", "poolcheck::scheduler::", "poolcheck::stress::",
+          "poolcheck::faults::");
+
 bool is_users(const Frame& frame);
 
 }  // namespace poolcheck::stress

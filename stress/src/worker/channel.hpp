@@ -60,6 +60,9 @@ struct Request {
   bool describe = false;  // Only fill Channel::pools.
   bool explain = false;   // Fill the trace, and let the program's output through.
   bool real_time = false;
+  bool debug = false;  // Run the first unit once, for a debugger.
+  std::uint32_t stop_step = 0;
+  scheduler::StrategyKind strategy = scheduler::StrategyKind::portfolio;
   properties::InvariantSet wanted;
   Target target;  // If active, known failures are not passed over.
   // If set, the first schedule of each unit follows Channel::guide.

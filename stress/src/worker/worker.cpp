@@ -106,6 +106,7 @@ scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
   const Request& request = channel().request;
   scheduler::Plan plan;
   plan.rules = unit.rules;
+  plan.strategy = request.strategy;
   plan.seed = unit.seed;
   plan.index = request.guided && schedule > 0 ? schedule - 1 : schedule;
   plan.ignored_races = {channel().ignored_races.data(), request.ignored_race_count};
@@ -166,6 +167,10 @@ bool run_unit(const Unit& unit) {
 }
 
 void serve_request() {
+  if (channel().request.debug) {
+    scheduler::debug_schedule(plan_for(channel().units[0], 0), channel().request.stop_step,
+                              channel().trace);
+  }
   Response& response = channel().response;
   for (; response.unit < channel().request.unit_count; ++response.unit) {
     if (!run_unit(channel().units[response.unit])) return;

@@ -48,6 +48,8 @@ struct Options {
   std::optional<Engine> engine;                    // Nothing: all of them.
   std::optional<std::vector<std::string>> faults;  // Nothing: the defaults. Empty: none.
   bool memory_checks = true;
+  bool weak_memory = true;             // Loads may read older stores where C++ allows it.
+  std::string strategy = "portfolio";  // The name of a scheduler::StrategyKind.
   bool fail_fast = false;
   std::filesystem::path out = "poolcheck-out";  // For replay files; made when first needed.
 
