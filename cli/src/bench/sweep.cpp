@@ -1,3 +1,4 @@
+#include "poolcheck/pool/cpu_count.hpp"
 #include "bench/sweep.hpp"
 
 #include <fmt/format.h>
@@ -74,7 +75,7 @@ std::size_t choose_bench_variant(const Words& names, const std::string& wanted) 
 BenchResults run_sweep(const std::filesystem::path& path, const Sweep& sweep,
                        const std::function<void(const std::string&)>& show_progress) {
   BenchResults results;
-  results.cpus = usable_cores();
+  results.cpus = available_cpus();
   std::set<std::size_t> counts = sweep.workers;
   if (counts.empty()) {
     for (std::size_t n = 1; n <= std::min(4 * results.cpus, kMaxBenchWorkers); n *= 2)

@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "poolcheck/stress/supervisor.hpp"
 
 namespace poolcheck::stress {
@@ -20,7 +22,9 @@ std::vector<std::string> link_flags(Engine engine, SubjectKind kind,
   if (engine == Engine::native) {
     flags.emplace_back("-Wl,--wrap=_Znwm,--wrap=__tsan_atomic_thread_fence");
   } else {
-    flags.insert(flags.end(), {"-Xlinker", "@" + (libraries / "libpoolcheck_tsan.wrap").string()});
+    // Not as -Wl,@FILE, which a comma in the path would break.
+    std::istringstream options(read_file(libraries / "libpoolcheck_tsan.wrap"));
+    for (std::string option; options >> option;) flags.push_back("-Wl," + option);
   }
   return flags;
 }
