@@ -59,7 +59,10 @@ TEST(PoolCancellation, AWaitThatGivesUpCancelsNothing) {
   auto future = pool.submit(nothing);
   EXPECT_EQ(future.wait_for(1ms), std::future_status::timeout);
   EXPECT_EQ(future.wait_until(std::chrono::system_clock::now() + 1ms), std::future_status::timeout);
-  std::jthread([&](const std::stop_token& stop) { EXPECT_THROW(future.get(stop), Cancelled); });
+  std::jthread waiter(
+      [&](const std::stop_token& stop) { EXPECT_THROW(future.get(stop), Cancelled); });
+  waiter.request_stop();
+  waiter.join();
   pool.resume();
   EXPECT_EQ(future.wait_until(std::chrono::steady_clock::time_point::max()),
             std::future_status::ready);

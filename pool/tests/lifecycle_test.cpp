@@ -133,7 +133,9 @@ TEST(PoolLifecycle, WaitIdleGivesUpAtItsDeadlineOrStop) {
   const auto start = std::chrono::steady_clock::now();
   EXPECT_FALSE(pool.wait_idle_for(2ms));
   EXPECT_GE(std::chrono::steady_clock::now() - start, 2ms);
-  std::jthread([&](const std::stop_token& stop) { EXPECT_FALSE(pool.wait_idle(stop)); });
+  std::jthread waiter([&](const std::stop_token& stop) { EXPECT_FALSE(pool.wait_idle(stop)); });
+  waiter.request_stop();
+  waiter.join();
   gate.open();
   EXPECT_TRUE(pool.wait_idle_for(kNever));
 }

@@ -59,8 +59,8 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   // job, which might destroy the pool, this touches the engine only through a share of its own.
   Push enqueue(Job& job, const TaskOptions& task) {
     std::shared_ptr<Engine> to_call;
-    const Push result = queue.push(job, task, [&](std::uint64_t position) {
-      sampler_.stamp(job, position);
+    const Push result = queue.push(job, task, [&](Job& accepted, std::uint64_t position) {
+      sampler_.stamp(accepted, position);
       if (crew.should_call()) to_call = shared_from_this();
     });
     if (to_call && !queue.held()) crew.call();

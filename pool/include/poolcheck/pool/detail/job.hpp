@@ -85,9 +85,9 @@ class Job {
   };
 
   template <class Body>
-  static constexpr bool kFitsInline =
-      sizeof(Body) <= kInlineBytes &&
-      alignof(Body) <= alignof(void*) && std::is_nothrow_move_constructible_v<Body>;
+  static constexpr bool kFitsInline = std::is_nothrow_move_constructible_v<Body> &&
+                                      sizeof(Body) <= kInlineBytes&& std::alignment_of_v<Body> <=
+                                          alignof(void*);
 
   template <class Body>
   static Body& as(void* storage) {

@@ -26,8 +26,8 @@ class Queue {
 
   bool uses_ring() const { return uses_ring_; }
 
-  // Moves from `job` only if it is accepted. Calls `claimed(position)`, perhaps under the lock,
-  // when that is certain and the job counts as queued, but before anybody can take it.
+  // Moves from `job` only if it is accepted. Calls `claimed(job, position)`, perhaps under the
+  // lock, when that is certain and the job counts as queued, but before anybody can take it.
   template <class Claimed>
   Push push(Job& job, const TaskOptions& task, Claimed claimed) {
     return uses_ring_ ? ring_.push(job, claimed) : push_to_lanes(job, task, true, claimed);
@@ -35,7 +35,7 @@ class Queue {
 
   // Fails only if closed.
   Push push_over_limit(Job& job, const TaskOptions& task) {
-    return push_to_lanes(job, task, false, [](std::uint64_t /*position*/) {});
+    return push_to_lanes(job, task, false, [](Job& /*job*/, std::uint64_t /*position*/) {});
   }
 
   // Fails if held or empty, and may fail while a push is under way.
@@ -141,8 +141,7 @@ class Queue {
         lanes_.add(entry, task);
         // In this order, so that whoever sees the count rise also sees the job.
         lanes_size_.store(lanes_.size());
-        claimed(lanes_pushed_.fetch_add(1));
-        queued.queued_at = job.queued_at;  // Which `claimed` may have set.
+        claimed(queued, lanes_pushed_.fetch_add(1));
         return result;
       }
     }

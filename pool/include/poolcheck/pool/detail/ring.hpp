@@ -27,8 +27,8 @@ class Ring {
  public:
   explicit Ring(std::size_t capacity) : slots_(capacity), lap_(std::bit_ceil(capacity + 1)) {}
 
-  // Moves from `job` only if it is accepted. Calls `claimed(position)` when that is certain but
-  // nobody can take the job yet, and does not touch the ring once they can.
+  // Moves from `job` only if it is accepted. Calls `claimed(job, position)` when that is certain
+  // but nobody can take the job yet, and does not touch the ring once they can.
   template <class Claimed>
   Push push(Job& job, Claimed claimed) {
     std::uint64_t tail = tail_.load();
@@ -37,7 +37,7 @@ class Ring {
       const std::uint64_t lap = lap_of(tail);
       if (slot.stamp.load(std::memory_order_acquire) == lap) {
         if (!tail_.compare_exchange_strong(tail, after(tail))) continue;
-        claimed(tail);
+        claimed(job, tail);
         slot.job = std::move(job);
         slot.stamp.store(lap + 1, std::memory_order_release);
         return Push::accepted;
