@@ -5,7 +5,7 @@ find_package(pugixml CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-# The text report. It needs only the standard library, since users' test programs link it too.
+# The text report stands apart, since users' test programs link it too.
 add_library(poolcheck_text STATIC
   src/text/finding_text.cpp
   src/text/interleaving.cpp
@@ -59,12 +59,9 @@ add_executable(poolcheck_command
 add_executable(poolcheck::command ALIAS poolcheck_command)
 set_target_properties(poolcheck_command PROPERTIES OUTPUT_NAME poolcheck EXPORT_NAME command)
 target_link_libraries(poolcheck_command PRIVATE poolcheck_cli CLI11::CLI11)
-add_dependencies(poolcheck_command poolcheck_bench)
-if(TARGET poolcheck_worker_libraries)
-  add_dependencies(poolcheck_command poolcheck_worker_libraries)
-else()
-  set_target_properties(poolcheck_command PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
+add_dependencies(poolcheck_command poolcheck_bench poolcheck_worker_libraries)
+add_library(poolcheck::controlled ALIAS poolcheck_controlled)
+set_target_properties(poolcheck_controlled PROPERTIES EXPORT_NAME controlled)
 
 # None of this is hot, and optimising it would triple the wait for a first run.
 foreach(target poolcheck_text poolcheck_cli poolcheck_command)
@@ -72,6 +69,6 @@ foreach(target poolcheck_text poolcheck_cli poolcheck_command)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
 
-if(POOLCHECK_TESTS AND TARGET poolcheck_controlled)
+if(POOLCHECK_TESTS)
   add_subdirectory(tests)
 endif()

@@ -10,7 +10,7 @@ _poolcheck() {
     choices="--help --version $("$program" --help | sed -n 's/^  \([a-z][a-z-]*\)  .*/\1/p')"
   elif [[ $previous == --engine ]]; then
     choices="controlled tsan native all"
-  elif [[ $previous == --memory-checks ]]; then
+  elif [[ $previous == --memory-checks || $previous == --weak-memory ]]; then
     choices="on off"
   elif [[ $previous == --builtin ]]; then
     local folder

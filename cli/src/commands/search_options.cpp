@@ -49,6 +49,16 @@ void add_list(CLI::App& app, const std::string& option, const std::string& help,
   app.add_option_function<Words>(option, split, help)->type_name("LIST")->allow_extra_args(false);
 }
 
+void add_switch(CLI::App& app, const std::string& option, const std::string& help, bool& setting) {
+  add_value(app, option, "on|off", help + (setting ? " (default on)" : " (default off)"),
+            [option, &setting](const std::string& text) {
+              if (text != "on" && text != "off") {
+                throw stress::InputError(option + " needs on or off, not '" + text + "'");
+              }
+              setting = text == "on";
+            });
+}
+
 }  // namespace
 
 SearchOptions::SearchOptions() {
@@ -94,12 +104,11 @@ void SearchOptions::add_scope_options(CLI::App& app) {
   add_list(app, "--faults", "The faults to inject, or none", [this](const Words& names) {
     options_.faults = names == Words{"none"} ? Words{} : names;
   });
-  add_value(app, "--memory-checks", "on|off", "Look for races and freed memory (default on)",
-            [this](const std::string& text) {
-              options_.memory_checks = text == "on";
-              if (text == "on" || text == "off") return;
-              throw stress::InputError("--memory-checks needs on or off, not '" + text + "'");
-            });
+  add_switch(app, "--memory-checks", "Look for races and freed memory", options_.memory_checks);
+  add_switch(app, "--weak-memory", "Let loads read older stores, as C++ allows",
+             options_.weak_memory);
+  add_value(app, "--strategy", "NAME", "One search strategy instead of the portfolio",
+            [this](const std::string& text) { options_.strategy = text; });
   add_list(app, "--only", "Judge only these invariants",
            [this](const Words& names) { options_.only = names; });
   add_list(app, "--skip", "Do not judge these invariants",
