@@ -25,32 +25,6 @@ Emphasis emphasis_of(const stress::Event& event) {
   return event.fault ? Emphasis::fault : Emphasis::event;
 }
 
-std::vector<Moment> all_moments(const stress::Finding& finding) {
-  // Each with the step that it is or follows. The sort is stable, so a step comes first.
-  std::vector<std::pair<std::uint32_t, Moment>> timed;
-  for (const stress::Step& step : finding.steps) {
-    const Emphasis emphasis = emphasis_of(step, finding);
-    if (step.stack.empty() && emphasis == Emphasis::none) continue;
-    timed.push_back(
-        {step.number, {step.number, step.thread, step.text, innermost(step.stack), emphasis}});
-  }
-  for (const stress::Event& event : finding.events) {
-    timed.push_back({event.after_step, {0, event.thread, event.text, nullptr, emphasis_of(event)}});
-  }
-  for (const auto* side : {&finding.earlier, &finding.culprit}) {
-    if (!*side || finding.steps.empty()) continue;
-    const stress::Access& access = **side;
-    timed.push_back({access.after_step,
-                     {0, access.thread, access.text, innermost(access.stack), Emphasis::evidence}});
-  }
-  std::stable_sort(timed.begin(), timed.end(),
-                   [](const auto& left, const auto& right) { return left.first < right.first; });
-  std::vector<Moment> moments;
-  moments.reserve(timed.size());
-  for (auto& entry : timed) moments.push_back(std::move(entry.second));
-  return moments;
-}
-
 std::vector<bool> most_telling(const std::vector<Moment>& moments, std::size_t limit) {
   constexpr std::size_t kNeighbours = 2;
   const auto weight = [&](std::size_t index) {
@@ -76,8 +50,40 @@ std::vector<bool> most_telling(const std::vector<Moment>& moments, std::size_t l
 
 }  // namespace
 
+std::vector<Moment> all_moments(const stress::Finding& finding) {
+  // Each with the step that it is or follows. The sort is stable, so a step comes first.
+  std::vector<std::pair<std::uint32_t, Moment>> timed;
+  for (const stress::Step& step : finding.steps) {
+    const Emphasis emphasis = emphasis_of(step, finding);
+    timed.push_back(
+        {step.number,
+         {step.number, step.thread, step.text, innermost(step.stack), emphasis, &step.stack}});
+  }
+  for (const stress::Event& event : finding.events) {
+    timed.push_back({event.after_step, {0, event.thread, event.text, nullptr, emphasis_of(event)}});
+  }
+  for (const auto* side : {&finding.earlier, &finding.culprit}) {
+    if (!*side) continue;
+    const stress::Access& access = **side;
+    timed.push_back({finding.steps.empty() ? UINT32_MAX : access.after_step,
+                     {0, access.thread, access.text, innermost(access.stack), Emphasis::evidence,
+                      &access.stack}});
+  }
+  std::stable_sort(timed.begin(), timed.end(),
+                   [](const auto& left, const auto& right) { return left.first < right.first; });
+  std::vector<Moment> moments;
+  moments.reserve(timed.size());
+  for (auto& entry : timed) moments.push_back(std::move(entry.second));
+  return moments;
+}
+
 std::vector<Moment> story_of(const stress::Finding& finding, std::size_t limit) {
   std::vector<Moment> moments = all_moments(finding);
+  std::erase_if(moments, [&](const Moment& moment) {
+    // Without steps, nothing says when an access happened.
+    if (finding.steps.empty()) return moment.stack != nullptr;
+    return moment.place == nullptr && moment.emphasis == Emphasis::none;
+  });
   const std::vector<bool> kept = most_telling(moments, limit);
   std::vector<Moment> story;
   std::size_t omitted = 0;

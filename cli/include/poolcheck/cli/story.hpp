@@ -24,8 +24,12 @@ struct Moment {
   std::string text;
   const stress::Frame* place = nullptr;  // Points into the finding.
   Emphasis emphasis = Emphasis::none;
-  std::size_t omitted_before = 0;  // How many moments were left out just before this one.
+  const stress::CallStack* stack = nullptr;  // Of a step or an access. Points into the finding.
+  std::size_t omitted_before = 0;            // How many moments were left out just before this one.
 };
+
+// Every step, event and access, in the order in which they happened.
+std::vector<Moment> all_moments(const stress::Finding& finding);
 
 // Leaves out the harness's own steps. Past `limit`, keeps the emphasised moments, then their
 // neighbours, then the latest.
