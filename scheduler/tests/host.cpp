@@ -56,6 +56,8 @@ Plan plan_for(std::string_view options) {
   plan.rules.explicit_progress = has("explicit");
   plan.races_to_skip = has("skip-races") ? ~0U : 0;
   plan.strategy = static_cast<StrategyKind>(number_after(options, "strategy=", 0));
+  plan.bound = static_cast<std::uint32_t>(number_after(options, "bound=", 0));
+  if (has("bound=")) plan.strategy = StrategyKind::exhaustive;
   plan.seed = number_after(options, "seed=", 1);
   return plan;
 }
@@ -80,12 +82,57 @@ void check_replay(Plan plan, const Outcome first, Trace& trace) {
   plan.decisions = decisions();
   plan.seed = ~plan.seed;
   plan.index = 1;
+  plan.strategy = StrategyKind::random;
   const Outcome& again = explain_schedule(plan, trace);
   if (again.ending != first.ending || again.signature != first.signature ||
       again.steps != first.steps) {
     give_up("a schedule did not replay");
   }
   check_trace(again, trace);
+}
+
+// The distinct outcomes of an exhaustive search, as a sum of their hashes.
+struct Census {
+  std::uint64_t digest = 0;
+  std::uint64_t schedules = 0;
+};
+
+Census take_census(Plan plan, StrategyKind strategy) {
+  static std::array<std::uint64_t, 1 << 12> seen;
+  auto* seen_end = seen.begin();
+  plan.strategy = strategy;
+  Census census;
+  for (bool exhausted = false; !exhausted; plan.index = ++census.schedules) {
+    const Outcome& outcome = run_schedule(plan);
+    exhausted = outcome.exhausted;
+    const std::uint64_t hash =
+        outcome.ending == Ending::exited ? outcome.signature : 1 + static_cast<int>(outcome.ending);
+    if (outcome.ending == Ending::pruned || std::find(seen.begin(), seen_end, hash) != seen_end)
+      continue;
+    if (seen_end == seen.end()) give_up("too many outcomes");
+    census.digest += * seen_end++ = hash;
+  }
+  return census;
+}
+
+// The case generates a different program from each seed.
+void compare_with_enumeration(Plan plan, std::uint64_t programs) {
+  std::uint64_t reduced_schedules = 0;
+  std::uint64_t all_schedules = 0;
+  for (plan.rules.program_seed = 0; plan.rules.program_seed < programs; ++plan.rules.program_seed) {
+    plan.bound = plan.rules.program_seed % 3;
+    const Census reduced = take_census(plan, StrategyKind::exhaustive);
+    const Census all = take_census(plan, StrategyKind::enumeration);
+    if (reduced.digest != all.digest) {
+      print(plan.rules.program_seed);
+      give_up(" is the seed of a program whose outcomes differ");
+    }
+    reduced_schedules += reduced.schedules;
+    all_schedules += all.schedules;
+  }
+  print(reduced_schedules < all_schedules ? "\noutcomes: the same from fewer schedules"
+                                              : "no reduction");
+  _exit(0);
 }
 
 }  // namespace
@@ -96,11 +143,16 @@ void host_main() {
   auto& trace = *static_cast<Trace*>(
       mmap(nullptr, sizeof(Trace), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   Plan plan = plan_for(options);
+  if (const std::uint64_t programs = number_after(options, "programs=", 0)) {
+    compare_with_enumeration(plan, programs);
+  }
   std::array<bool, kStatuses + kEndingNames.size()> seen{};
-  const std::uint64_t schedules = std::min(number_after(options, "schedules=", 2000),
-                                           number_after(options, "at-most=", UINT64_MAX));
+  std::uint64_t schedules = std::min(number_after(options, "schedules=", 2000),
+                                     number_after(options, "at-most=", UINT64_MAX));
   for (; plan.index < schedules; ++plan.index) {
     const Outcome outcome = run_schedule(plan);
+    if (outcome.exhausted) schedules = 0;
+    if (outcome.ending == Ending::pruned) continue;
     const std::size_t kind = outcome.ending == Ending::exited
                                  ? static_cast<std::size_t>(outcome.status)
                                  : kStatuses + static_cast<std::size_t>(outcome.ending);

@@ -2,6 +2,7 @@
 
 #include "core/ending.hpp"
 #include "core/fairness.hpp"
+#include "core/fingerprint.hpp"
 #include "core/plain_access.hpp"
 #include "core/racy_places.hpp"
 #include "core/script.hpp"
@@ -56,6 +57,7 @@ ThreadId choose_thread(Thread& self, ChoiceKind kind, const ThreadSet& options) 
 std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count) {
   if (!run.past_checkpoint || (is_being_fair() && kind != ChoiceKind::patience)) return 0;
   const std::uint32_t value = choose({kind, self, nullptr, count});
+  if (value != 0) note_observed(self, mix(value, static_cast<std::uint64_t>(kind)));
   decision_log.push_back({value, kind, self.pending.kind, false});
   return value;
 }
@@ -82,7 +84,8 @@ void begin_choices(const Plan& plan) {
   script.load(plan.decisions, plan.follow);  // First: they may be the log's own.
   decision_log.resize(0);
   strategy = &begin_strategy(plan);
-  const bool knows_races = begin_racy_places(plan.index == 0) && !script.is_active();
+  const bool knows_races = begin_racy_places(plan.index == 0) && !script.is_active() &&
+                           plan.strategy < StrategyKind::exhaustive;
   run.access_alarm = knows_races ? kAccessesPerTurn : script.next_access_step();
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/ending.hpp"
 #include "core/fairness.hpp"
+#include "core/fingerprint.hpp"
 #include "core/interpose.hpp"
 #include "core/objects.hpp"
 #include "core/ordering.hpp"
@@ -23,9 +24,11 @@ void finish(int status) { end_by_exit(status); }
 void step() {
   announce(*current, OperationKind::harness, POOLCHECK_SITE, &harness_object, ObjectKind::harness);
   take_turn(*current);
+  note_ordered_event(*current);
 }
 
 void note_progress() {
+  note_ordered_event(*current);
   note_milestone();
   // Promises are judged by the order of events, so no load may look back past one.
   run.visible_through = run.steps;
@@ -33,7 +36,10 @@ void note_progress() {
 
 ThreadId current_thread() { return current->id; }
 std::uint32_t current_step() { return run.steps; }
-std::size_t live_threads() { return run.live; }
+std::size_t live_threads() {
+  note_observed(*current, run.live);
+  return run.live;
+}
 
 void raise(Signal& signal) {
   signal.raised = 1;

@@ -57,6 +57,7 @@ void leap_if_due() {
     report_spinner(self);
     fairness.next_skip = kVainAfter;
     fairness.leaps = 0;
+    run.outcome.was_fair = true;
   }
   fairness.spent += long_run ? kSpinWeight : 1;
   if (fairness.spent > run.rules.livelock_steps) end_schedule(Ending::livelock);

@@ -35,6 +35,7 @@ struct Object {
   ObjectKind kind = ObjectKind::none;
   ThreadId holder = kNoThread;   // For reports only.
   Site changed_by = 0;           // For strategies: where it was last written or locked.
+  std::uint64_t history = 0;     // For the fingerprint.
   Location* location = nullptr;  // Of an atomic.
   VectorClock clock;
   ThreadSet waiting;  // Threads whose next operation needs this object to be free or notified.
@@ -64,6 +65,7 @@ struct Thread {
   std::uint32_t identity = 0;  // A hash of the spawn path, so the same in every schedule.
   std::uint32_t operations = 0;
   std::uint32_t children = 0;
+  std::uint64_t history = 0;  // For the fingerprint.
   Interrupt interrupt;
 
   Tick tick = 0;  // Equals clock[id].
@@ -110,6 +112,7 @@ struct Run {
   Rules rules;
   Outcome outcome;
   bool past_checkpoint = false;
+  bool fingerprinting = false;
   bool ended = false;
   bool concluded = false;  // The host has taken over again.
   ProgramState program;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fairness.hpp"
+#include "core/fingerprint.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
@@ -28,6 +29,7 @@ constinit Timers timers;
     timers.armed.erase(id);
     run.restless.erase(id);
     if (thread.pending.object != nullptr) thread.pending.object->waiting.erase(id);
+    if (run.fingerprinting) add_to_fingerprint(thread, fingerprint());
     thread.wake = Wake::timed_out;
     run.enabled.insert(id);
   }
@@ -49,6 +51,7 @@ void pass_calmly(Time duration) {
 }  // namespace
 
 void arm_timer(Thread& thread) {
+  note_observed(thread, thread.deadline);
   timers.armed.insert(thread.id);
   timers.earliest = std::min(timers.earliest, thread.deadline);
 }
@@ -57,6 +60,7 @@ void disarm_timer(Thread& thread) { timers.armed.erase(thread.id); }
 
 void arm_settling(Thread& thread, Time quiet) {
   thread.deadline = timers.calm + quiet;
+  note_observed(thread, thread.deadline);
   timers.settling.insert(thread.id);
 }
 

@@ -4,6 +4,7 @@
 #include "core/ending.hpp"
 #include "core/engine.hpp"
 #include "core/fairness.hpp"
+#include "core/fingerprint.hpp"
 #include "core/objects.hpp"
 #include "core/plain_access.hpp"
 #include "core/recorder.hpp"
@@ -59,6 +60,9 @@ void resume(Thread& self) {
   }
   ++self.operations;
   run.latest = self.pending;
+  if (run.fingerprinting) [[unlikely]] {
+    add_step_to_fingerprint(self);
+  }
   if (is_recording()) [[unlikely]] {
     record_step(self);
   }

@@ -2,6 +2,7 @@
 
 #include "core/choices.hpp"
 #include "core/fairness.hpp"
+#include "core/fingerprint.hpp"
 #include "core/recorder.hpp"
 #include "core/timers.hpp"
 #include "core/turns.hpp"
@@ -77,6 +78,7 @@ void wake(Thread& self, Object& object, Thread& waiter) {
   disarm_timer(waiter);
   run.restless.erase(waiter.id);
   run.enabled.insert(waiter.id);
+  note_observed(waiter, self.history);
   waiter.wake = Wake::prompted;
   waiter.notifier = self.id;
   waiter.notified_at = run.steps;

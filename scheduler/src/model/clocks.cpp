@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "core/fingerprint.hpp"
 #include "core/interpose.hpp"
 #include "core/kernel.hpp"
 #include "core/plain_access.hpp"
@@ -48,6 +49,7 @@ Time deadline_after(const timespec* duration) {
 timespec read_clock(Thread& self, clockid_t clock, Site site) {
   spend_turn(self, kAccessesPerTurn / 16, nullptr, site);
   advance_clock(1000);
+  note_observed(self, run.program.now);
   return {origin_of(clock) + run.program.now / kSecond, run.program.now % kSecond};
 }
 

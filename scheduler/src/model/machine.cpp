@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "core/ending.hpp"
+#include "core/fingerprint.hpp"
 #include "core/interpose.hpp"
 #include "core/turns.hpp"
 #include "model/clocks.hpp"
@@ -26,6 +27,7 @@ constexpr int kProcessors = 4;
 constexpr pid_t kFirstThreadId = 1 << 22;  // Above any that the kernel gives.
 
 long fill_randomly(void* buffer, std::size_t size) {
+  note_ordered_event(*current);
   for (auto& byte : std::span(static_cast<unsigned char*>(buffer), size)) {
     byte = static_cast<unsigned char>(run.entropy.next());
   }
@@ -95,7 +97,9 @@ POOLCHECK_EXPORT ssize_t getrandom(void* buffer, std::size_t size, unsigned flag
 
 POOLCHECK_EXPORT unsigned _ZNSt13random_device9_M_getvalEv(void* device) {
   if (current == nullptr) return POOLCHECK_REAL(_ZNSt13random_device9_M_getvalEv)(device);
-  return static_cast<unsigned>(run.entropy.next());
+  unsigned value = 0;
+  fill_randomly(&value, sizeof value);
+  return value;
 }
 
 POOLCHECK_EXPORT int get_nprocs() {

@@ -13,7 +13,7 @@ class Pct final : public Strategy {
   static constexpr std::uint32_t kMostChanges = 5;
   static constexpr std::uint32_t kLowestInitial = 1U << 31;
 
-  void begin() override {
+  void begin(const Plan& /*plan*/) override {
     constexpr std::uint32_t kGuessedLength = 64;
     const auto length = static_cast<std::uint32_t>(profile.events().size());
     const std::uint32_t count = 1 + random_.below(kMostChanges);

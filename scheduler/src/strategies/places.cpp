@@ -6,8 +6,8 @@ namespace poolcheck::scheduler {
 namespace {
 
 class Places final : public Pos {
-  void begin() override {
-    Pos::begin();
+  void begin(const Plan& plan) override {
+    Pos::begin(plan);
     salt_ = random_.next() | 1;
     // Either all places are ranked, or a few are held back and the rest are level.
     holds_few_ = random_.one_in(2);

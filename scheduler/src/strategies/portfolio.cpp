@@ -14,6 +14,8 @@ Strategy& strategy_of(StrategyKind kind) {
     case StrategyKind::places: return places_strategy();
     case StrategyKind::surw: return surw_strategy();
     case StrategyKind::rff: return rff_strategy();
+    case StrategyKind::exhaustive:
+    case StrategyKind::enumeration: return exhaustive_strategy();
     default: return pos_strategy();
   }
 }

@@ -16,7 +16,7 @@ class Pos : public Strategy {
  protected:
   ~Pos() = default;
 
-  void begin() override { drawn_slots_ = 0; }
+  void begin(const Plan& /*plan*/) override { drawn_slots_ = 0; }
 
   ThreadId pick(const ThreadSet& options, const Thread& /*previous*/) override {
     return pick_by_tier(options, [](const Thread&) { return 0; });

@@ -5,7 +5,7 @@ namespace poolcheck::scheduler {
 namespace {
 
 class RandomWalk final : public Strategy {
-  void begin() override { mean_run_ = 1U << random_.below(4); }
+  void begin(const Plan& /*plan*/) override { mean_run_ = 1U << random_.below(4); }
 
   ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     if (options.contains(previous.id) && !random_.one_in(mean_run_)) return previous.id;

@@ -43,8 +43,8 @@ class Rff final : public Pos {
     kept_count_ = 0;
   }
 
-  void begin() override {
-    Pos::begin();
+  void begin(const Plan& plan) override {
+    Pos::begin(plan);
     new_pair_count_ = 0;
     wishes_ = {};
     if (kept_count_ != 0 && !random_.one_in(4)) {

@@ -7,7 +7,7 @@ namespace poolcheck::scheduler {
 void Strategy::start(const Plan& plan) {
   random_ = Random(mix(plan.seed, plan.index));
   temperament_ = random_.next();
-  begin();
+  begin(plan);
 }
 
 std::uint32_t Strategy::choose(const Choice& choice) {

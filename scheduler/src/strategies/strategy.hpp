@@ -26,7 +26,7 @@ class Strategy {
   constexpr Strategy() = default;
   ~Strategy() = default;
 
-  virtual void begin() {}
+  virtual void begin(const Plan& plan) = 0;
   // Returns one of `options`, whose announced operation then runs. `previous` ran last.
   virtual ThreadId pick(const ThreadSet& options, const Thread& previous) = 0;
   // Sees each pick before it runs.
@@ -50,5 +50,6 @@ Strategy& random_strategy();
 Strategy& places_strategy();
 Strategy& surw_strategy();
 Strategy& rff_strategy();
+Strategy& exhaustive_strategy();
 
 }  // namespace poolcheck::scheduler

@@ -11,8 +11,8 @@ namespace poolcheck::scheduler {
 namespace {
 
 class Surw final : public Pos {
-  void begin() override {
-    Pos::begin();
+  void begin(const Plan& plan) override {
+    Pos::begin(plan);
     selected_ = 0;
     total_ = 0;
     const auto events = profile.events();

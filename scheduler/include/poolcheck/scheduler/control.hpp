@@ -11,10 +11,10 @@
 namespace poolcheck::scheduler {
 
 // Every schedule starts by returning from here. Does nothing if the checkpoint has been passed.
-void checkpoint();
+[[gnu::visibility("default")]] void checkpoint();
 
 // Ends the schedule as `exited`, at once and without exit handlers, whatever other threads do.
-[[noreturn]] void finish(int status);
+[[noreturn, gnu::visibility("default")]] void finish(int status);
 
 // Lets another thread run here.
 void step();

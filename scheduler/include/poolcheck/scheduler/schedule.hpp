@@ -67,7 +67,20 @@ struct Decision {
   friend bool operator==(const Decision&, const Decision&) = default;
 };
 
-enum class StrategyKind : std::uint8_t { portfolio, pos, pct, random, places, surw, rff };
+enum class StrategyKind : std::uint8_t {
+  portfolio,
+  pos,
+  pct,
+  random,
+  places,
+  surw,
+  rff,
+  // Every schedule within the plan's bound, from index 0 until an outcome is `exhausted`. Only the
+  // `controlled` engine can do it.
+  exhaustive,
+  enumeration,  // The same without reduction, to test that against.
+};
+inline constexpr std::uint32_t kMaxBound = 15;
 
 // How a plan's decisions are used.
 enum class Follow : std::uint8_t {
@@ -102,6 +115,7 @@ struct Plan {
   // depend on its seed alone and not on what the process ran before.
   std::uint64_t seed = 0;
   std::uint64_t index = 0;
+  std::uint32_t bound = 0;  // For `exhaustive`: preemptions and other eventful choices in all.
   Follow follow = Follow::prefix;
   std::span<const Decision> decisions;
   // A race ends the schedule unless its signature is listed or it is among the first to skip.
@@ -121,6 +135,7 @@ enum class Ending : std::uint8_t {
   limit,        // Of steps or threads; `detail` names it.
   unsupported,  // A call that the model does not cover; `detail` names it.
   diverged,
+  pruned,  // An exhaustive search has seen all that could follow.
 };
 
 struct Outcome {
@@ -135,6 +150,8 @@ struct Outcome {
   std::uint32_t decisions_followed = 0;  // Of the plan's.
   std::uint32_t spurious_wakes = 0;
   std::uint32_t early_timeouts = 0;
+  bool was_fair = false;           // A spin made the scheduler take some steps without choosing.
+  bool exhausted = false;          // This was the last schedule of an exhaustive search.
   std::array<char, 120> detail{};  // Null-terminated.
 };
 
