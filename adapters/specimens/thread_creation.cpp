@@ -19,7 +19,8 @@ class StartingPool : MutexPool<Bug> {
  public:
   StartingPool(const Setup& setup, Bug bug) : MutexPool(bug) {
     try {
-      while (crew_.threads().size() < setup.workers) crew_.threads().emplace_back([this] { work(); });
+      while (crew_.threads().size() < setup.workers)
+        crew_.threads().emplace_back([this] { work(); });
     } catch (const std::system_error&) {
       if (has(Bug::unwinds_over_joinable_threads)) throw;
       if (has(Bug::destroys_condition_under_worker)) reported_.reset();

@@ -28,7 +28,8 @@ class FastPathPool : Flawed<Bug> {
     // With await_work(): either this sees the sleeper, or the sleeper sees the task.
     const bool is_weak = has(Bug::no_fence_before_reading_sleepers);
     unclaimed_.fetch_add(1, is_weak ? std::memory_order_release : std::memory_order_seq_cst);
-    if (sleepers_.load(is_weak ? std::memory_order_acquire : std::memory_order_seq_cst) == 0) return;
+    if (sleepers_.load(is_weak ? std::memory_order_acquire : std::memory_order_seq_cst) == 0)
+      return;
     const Lock lock(sleep_mutex_);
     wake_.notify_one();
   }

@@ -29,7 +29,13 @@ Result call_submit(TaskId task, void* adapter, const detail::SubmitTable::Argume
     const Result result = guarded([&] { return run.tasks[task].way->submit(adapter, arguments); });
     return result == Result::other_error ? Result::refused : result;
   };
-  if (is_child(task)) return call();
+  if (is_child(task)) {
+    // A capture's destructor is no task, but what the pool runs inside its submit is nested too.
+    ++role.task_depth;
+    const Result result = call();
+    --role.task_depth;
+    return result;
+  }
 
   role.copy_to_fail = operation.copy_throws ? task : kNoTask;
   if (operation.close_race == 0) return call();

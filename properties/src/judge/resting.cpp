@@ -41,8 +41,11 @@ void check_counters(const Timeline& run, Time at_rest, Verdict& verdict) {
     return;
   }
   const OperationIndex index = run.events[at_rest].subject;
-  const Tally tally = tally_tasks(run, run.operation(index).pool, at_rest);
-  if (!tally.is_certain) return;
+  const std::size_t pool = run.operation(index).pool;
+  const Tally tally = tally_tasks(run, pool, at_rest);
+  // Workers that sleep between polls are not at rest while there is a task for them to take.
+  const bool has_work = readings.back().value != 0 && !run.paused_during(pool, at_rest, at_rest);
+  if (!tally.is_certain || has_work) return;
   verdict.exercise(Invariant::counters_exact);
 
   const auto reading = [&](Counter counter) {

@@ -41,10 +41,6 @@ class Draft {
   Scenario scenario_;
 };
 
-// fixed.cpp. False if the pool or the allowed faults leave nothing of that scenario.
-std::size_t fixed_recipe_count();
-bool follow_fixed_recipe(std::size_t number, Draft& draft);
-
 // random.cpp
 struct Appetite {
   int min_operations;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "order.hpp"
+#include "poolcheck/properties/generate.hpp"
 #include "scenarios/draft.hpp"
 
 namespace poolcheck::properties {
@@ -70,9 +71,9 @@ bool close_lands_in_submit(Draft& draft) {
   return false;
 }
 
-template <Action kThen>
+template <Action kFirst, Action kThen>
 bool acts_on_a_backlog(Draft& draft) {
-  return draft.add_all({kSlow, kSubmit, kSettle, {kThen}});
+  return draft.add_all({kSlow, kSubmit, kSettle, {kFirst}, {kThen}});
 }
 
 template <Body kBody>
@@ -80,84 +81,135 @@ bool task_does(Draft& draft) {
   return submit_and_wait(draft, {.body = kBody});
 }
 
-using Recipe = bool (*)(Draft&);
+bool submit_against_close(Draft& draft) {
+  return draft.add(by(1, kSubmit)) &&
+         draft.add_any({Action::drain, Action::close, Action::shutdown, Action::cancel});
+}
+
+bool meeting(Draft& draft) {
+  draft.set_size(2);
+  return draft.add_all({kMeets, kSubmit, kMeets});
+}
+
+bool child_during_destruction(Draft& draft) {
+  draft.set_size(2);
+  return draft.add({.body = Body::submits_child, .slow = true});
+}
+
+bool overflow(Draft& draft) {
+  draft.set_size(1, 1);
+  return draft.add_all({kSlow, kSettle, kSubmit, kSubmit, kSubmit, kRest});
+}
+
+bool timed_beside_untimed_wait(Draft& draft) {
+  return draft.add_all({kSlow, by(1, kWait), call(Action::wait_idle_for, kShortDeadlineMs)});
+}
+
+bool pause_and_resume(Draft& draft) {
+  return draft.add_all({{Action::pause}, kSubmit, kRest, {Action::resume}}) &&
+         draft.add_any({Action::await_end, Action::wait_idle}, {.argument = 1});
+}
+
+bool second_pool_ends_first(Draft& draft) {
+  return draft.add_all({on_second_pool(kSubmit), on_second_pool({Action::destroy})}) &&
+         submit_and_wait(draft);
+}
+
+bool shrink_under_load(Draft& draft) {
+  draft.set_size(2);
+  return draft.add_all({kSlow, kSlow, kSubmit, call(Action::resize, 1)});
+}
+
+bool stop_running_task(Draft& draft) {
+  const Operation stoppable{.action = Action::submit_stoppable, .slow = true};
+  return draft.add_all({stoppable, kSettle, call(Action::request_stop, 0)});
+}
+
+bool timed_submit(Draft& draft) {
+  draft.set_size(1, 1);
+  return draft.add_all({kSlow, kSettle, kSubmit, call(Action::submit_for, kShortDeadlineMs)});
+}
+
+bool spurious_wake(Draft& draft) {
+  return draft.set_faults({.spurious_wakes = true}) && draft.add_all({kSlow, kWait});
+}
+
+bool child_across_pools(Draft& draft) {
+  draft.set_size(2);
+  return task_does<Body::submits_across>(draft);
+}
+
+bool start_and_stop(Draft& draft) {
+  draft.set_size(2);
+  return true;
+}
+
+struct Recipe {
+  std::string_view name;
+  bool (*follow)(Draft&);  // False if the pool or the allowed faults leave nothing of it.
+};
+
 constexpr auto kRecipes = std::to_array<Recipe>({
-    shutdown_drill,
-    [](Draft& draft) { return draft.set_size(2), true; },
-    [](Draft& draft) {
-      return draft.add_all({kSubmit, kSubmit});
-    },
-    [](Draft& draft) { return submit_and_wait(draft) && submit_and_wait(draft); },
-    [](Draft& draft) {
-      return draft.add_all({kSubmit, kWait, kSubmit, kWait});
-    },
-    thread_creation_fails<2, 2>,
-    close_lands_in_submit<2>,
-    [](Draft& draft) { return draft.add({.throws = true}) && submit_and_wait(draft); },
-    [](Draft& draft) {
-      return draft.set_size(2), draft.add_all({kMeets, kSubmit, kMeets});
-    },
-    [](Draft& draft) {
-      return draft.add_all({kSubmit, kRest});
-    },
-    [](Draft& draft) {
-      return draft.add_all({kSubmit, by(1, kWait), kWait});
-    },
-    [](Draft& draft) {
-      return draft.set_size(2), draft.add({.body = Body::submits_child, .slow = true});
-    },
-    [](Draft& draft) {
-      draft.set_size(1, 1);
-      return draft.add_all({kSlow, kSettle, kSubmit, kSubmit, kSubmit, kRest});
-    },
-    [](Draft& draft) {
-      return draft.add_all({kSlow, by(1, kWait), call(Action::wait_idle_for, kShortDeadlineMs)});
-    },
-    [](Draft& draft) {
-      return acts_on_a_backlog<Action::cancel>(draft) && draft.add({Action::drain});
-    },
-    [](Draft& draft) { return acts_on_a_backlog<Action::purge>(draft) && draft.add(kRest); },
-    [](Draft& draft) {
-      return draft.add_all({{Action::pause}, kSubmit, kRest, {Action::resume}}) &&
-             draft.add_any({Action::await_end, Action::wait_idle}, {.argument = 1});
-    },
-    [](Draft& draft) {
-      return draft.add_all({on_second_pool(kSubmit), on_second_pool({Action::destroy})}) &&
-             submit_and_wait(draft);
-    },
-    [](Draft& draft) {
-      draft.set_size(2);
-      return draft.add_all({kSlow, kSlow, kSubmit, call(Action::resize, 1)});
-    },
-    [](Draft& draft) {
-      const Operation stoppable{.action = Action::submit_stoppable, .slow = true};
-      return draft.add_all({stoppable, kSettle, call(Action::request_stop, 0)});
-    },
-    [](Draft& draft) {
-      draft.set_size(1, 1);
-      return draft.add_all({kSlow, kSettle, kSubmit, call(Action::submit_for, kShortDeadlineMs)});
-    },
-    [](Draft& draft) { return draft.add({.copy_throws = true}) && draft.add(kWait); },
-    [](Draft& draft) {
-      return draft.set_faults({.spurious_wakes = true}) && draft.add_all({kSlow, kWait});
-    },
-    thread_creation_fails<1, 1>,
-    thread_creation_fails<3, 3>,
-    close_lands_in_submit<1>,
-    close_lands_in_submit<3>,
-    task_does<Body::submits_child>,
-    task_does<Body::waits_for_child>,
-    [](Draft& draft) { return draft.set_size(2), task_does<Body::submits_across>(draft); },
-    [](Draft& draft) {
-      return draft.add_all({{.body = Body::capture_submits}, kRest});
-    },
-    [](Draft& draft) { return draft.add({.body = Body::destroys_pool}); },
+    {"drill", shutdown_drill},
+    {"start-and-stop", start_and_stop},
+    {"backlog",
+     [](Draft& draft) {
+       return draft.add_all({kSubmit, kSubmit});
+     }},
+    {"round-trips", [](Draft& draft) { return submit_and_wait(draft) && submit_and_wait(draft); }},
+    {"waits",
+     [](Draft& draft) {
+       return draft.add_all({kSubmit, kWait, kSubmit, kWait});
+     }},
+    {"second-thread-fails", thread_creation_fails<2, 2>},
+    {"submit-against-close", submit_against_close},
+    {"throw", [](Draft& draft) { return draft.add({.throws = true}) && submit_and_wait(draft); }},
+    {"side-by-side", meeting},
+    {"rest",
+     [](Draft& draft) {
+       return draft.add_all({kSubmit, kRest});
+     }},
+    {"two-waiters",
+     [](Draft& draft) {
+       return draft.add_all({kSubmit, by(1, kWait), kWait});
+     }},
+    {"child-during-destruction", child_during_destruction},
+    {"overflow", overflow},
+    {"timed-wait", timed_beside_untimed_wait},
+    {"cancel-then-drain", acts_on_a_backlog<Action::cancel, Action::drain>},
+    {"purge", acts_on_a_backlog<Action::purge, Action::rest>},
+    {"pause", pause_and_resume},
+    {"two-pools", second_pool_ends_first},
+    {"shrink", shrink_under_load},
+    {"stop-request", stop_running_task},
+    {"timed-submit", timed_submit},
+    {"throwing-copy",
+     [](Draft& draft) {
+       return draft.add_all({{.copy_throws = true}, kWait});
+     }},
+    {"spurious-wake", spurious_wake},
+    {"first-thread-fails", thread_creation_fails<1, 1>},
+    {"third-thread-fails", thread_creation_fails<3, 3>},
+    {"close-inside-submit", close_lands_in_submit<2>},
+    {"close-late-inside-submit", close_lands_in_submit<3>},
+    {"child", task_does<Body::submits_child>},
+    {"nested-wait", task_does<Body::waits_for_child>},
+    {"child-across-pools", child_across_pools},
+    {"capture-submits", [](Draft& draft) { return draft.add({.body = Body::capture_submits}); }},
+    {"destroy-from-task", [](Draft& draft) { return draft.add({.body = Body::destroys_pool}); }},
 });
 
 }  // namespace
 
-std::size_t fixed_recipe_count() { return kRecipes.size(); }
+std::uint64_t fixed_scenario_count() { return kRecipes.size(); }
 
-bool follow_fixed_recipe(std::size_t number, Draft& draft) { return kRecipes.at(number)(draft); }
+std::string_view fixed_scenario_name(std::uint64_t number) { return kRecipes.at(number).name; }
+
+std::optional<Scenario> fixed_scenario(const PoolDescription& pool, faults::KindSet allowed,
+                                       std::uint64_t number) {
+  Draft draft(pool, allowed);
+  if (!kRecipes.at(number).follow(draft)) return std::nullopt;
+  return draft.scenario();
+}
 
 }  // namespace poolcheck::properties

@@ -37,16 +37,11 @@ Scenario inflate(const Scenario& outline, bool with_waits) {
 
 }  // namespace
 
-std::uint64_t fixed_scenario_count(const PoolDescription& /*pool*/, faults::KindSet /*allowed*/) {
-  return fixed_recipe_count();
-}
-
 Scenario scenario_number(const PoolDescription& pool, faults::KindSet allowed, std::uint64_t seed,
                          std::uint64_t number) {
-  const bool is_fixed = number < fixed_recipe_count();
+  const bool is_fixed = number < fixed_scenario_count();
   if (is_fixed) {
-    Draft draft(pool, allowed);
-    if (follow_fixed_recipe(number, draft)) return draft.scenario();
+    if (const auto scenario = fixed_scenario(pool, allowed, number)) return *scenario;
   }
   // Nearly every bug shows in a few operations, where each schedule is also quickest.
   const std::uint64_t longest = number % 8 == 7 ? 16 : 7;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "poolcheck/faults/plan.hpp"
@@ -17,7 +19,13 @@ Scenario scenario_number(const PoolDescription& pool, faults::KindSet allowed, s
                          std::uint64_t number);
 
 // The numbers below this one do not depend on the seed.
-std::uint64_t fixed_scenario_count(const PoolDescription& pool, faults::KindSet allowed);
+std::uint64_t fixed_scenario_count();
+// As in "drill" or "submit-against-close".
+std::string_view fixed_scenario_name(std::uint64_t number);
+// Nothing if the adapter or the allowed faults leave nothing of it; scenario_number() then
+// substitutes a random one.
+std::optional<Scenario> fixed_scenario(const PoolDescription& pool, faults::KindSet allowed,
+                                       std::uint64_t number);
 
 // Hundreds of operations from several clients, for real threads.
 Scenario contended_scenario(const PoolDescription& pool, faults::KindSet allowed,

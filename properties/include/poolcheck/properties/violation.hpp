@@ -8,7 +8,7 @@
 
 namespace poolcheck::properties {
 
-// The way in which an invariant was broken.
+// The way in which an invariant was broken. Append only: findings' ids depend on the numbers.
 enum class Symptom : std::uint8_t {
   ending,  // The outcome says it all. `actual` is the scheduler::Ending.
   exited_early,
