@@ -24,11 +24,9 @@ enum class Mode {
 };
 
 constexpr Contract contract_for(WhenFull when_full, Mode mode, bool futures) {
-  // A task that waits for a child, or finds its own queue full, runs the child out of turn.
-  const bool in_turn = !futures && when_full != WhenFull::blocks;
   return {.when_full = when_full,
           .on_throw = poolcheck::OnThrow::contained,
-          .fifo = in_turn,
+          .fifo = true,
           .elastic = mode == Mode::elastic,
           .concurrent_close = true,
           .nested_wait = futures,
@@ -145,6 +143,7 @@ POOLCHECK_NAMED_POOL("block", Submits<WhenFull::blocks>);
 POOLCHECK_NAMED_POOL("block, posted", Posts<WhenFull::blocks>);
 POOLCHECK_NAMED_POOL("block, lanes", Submits<WhenFull::blocks, Mode::lanes>);
 POOLCHECK_NAMED_POOL("block, elastic", Submits<WhenFull::blocks, Mode::elastic>);
+POOLCHECK_NAMED_POOL("reject", Submits<WhenFull::rejects>);
 POOLCHECK_NAMED_POOL("reject, posted", Posts<WhenFull::rejects>);
 POOLCHECK_NAMED_POOL("reject, elastic", Posts<WhenFull::rejects, Mode::elastic>);
 POOLCHECK_NAMED_POOL("drop newest", Submits<WhenFull::drops_newest>);
