@@ -18,6 +18,10 @@ function(poolcheck_scheduler_engine folder)
   target_compile_options(${target} PRIVATE -g1 -msse4.1 -mpopcnt -mcx16 -fno-semantic-interposition
                          -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free
                          -fno-stack-protector -fcf-protection=none -U_FORTIFY_SOURCE)
+  # g++ would clear and copy small structures with `rep` instructions, which are slow to start.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(${target} PRIVATE -mtune=znver2)
+  endif()
   target_link_libraries(${target} PUBLIC poolcheck_scheduler_headers)
 endfunction()
 

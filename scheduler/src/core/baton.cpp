@@ -20,14 +20,14 @@ void mask_watchdog(int how) {
 
 }  // namespace
 
-void pass_baton(const Thread& to) {
+[[gnu::noinline]] void pass_baton(const Thread& to) {
   mask_watchdog(SIG_BLOCK);
   int* baton = &batons[to.id];
   __atomic_store_n(baton, 1, __ATOMIC_RELEASE);
   kernel(SYS_futex, baton, FUTEX_WAKE_PRIVATE, 1);
 }
 
-void await_baton(const Thread& self) {
+[[gnu::noinline]] void await_baton(const Thread& self) {
   int* baton = &batons[self.id];
   while (__atomic_exchange_n(baton, 0, __ATOMIC_ACQUIRE) == 0) {
     kernel(SYS_futex, baton, FUTEX_WAIT_PRIVATE, 0);

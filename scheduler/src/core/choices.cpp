@@ -3,6 +3,7 @@
 #include "core/ending.hpp"
 #include "core/fairness.hpp"
 #include "core/fingerprint.hpp"
+#include "core/grain.hpp"
 #include "core/plain_access.hpp"
 #include "core/racy_places.hpp"
 #include "core/script.hpp"
@@ -15,6 +16,8 @@ namespace {
 constinit ReservedVector<Decision, kMaxDecisions, Sharing::with_children> decision_log;
 constinit Script script;
 Strategy* strategy = nullptr;
+bool is_first_of_search = false;
+bool batch_allows_coarse = false;
 
 [[gnu::noinline]] std::uint32_t choose_by_script(const Choice& choice) {
   const auto scripted = script.next(choice);
@@ -54,7 +57,7 @@ ThreadId choose_thread(Thread& self, ChoiceKind kind, const ThreadSet& options) 
   return chosen.id;
 }
 
-std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count) {
+[[gnu::noinline]] std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count) {
   if (!run.past_checkpoint || (is_being_fair() && kind != ChoiceKind::patience)) return 0;
   const std::uint32_t value = choose({kind, self, nullptr, count});
   if (value != 0) note_observed(self, mix(value, static_cast<std::uint64_t>(kind)));
@@ -84,9 +87,22 @@ void begin_choices(const Plan& plan) {
   script.load(plan.decisions, plan.follow);  // First: they may be the log's own.
   decision_log.resize(0);
   strategy = &begin_strategy(plan);
+  if (plan.index == 0) batch_allows_coarse = false;
+  run.is_coarse = script.is_active() ? script.take_grain() == Grain::coarse : batch_allows_coarse;
+  if (run.is_coarse) {
+    run.outcome.decisions_followed += script.is_active() ? 1 : 0;
+    decision_log.push_back({1, ChoiceKind::grain, OperationKind::start, false});
+  }
+  is_first_of_search = plan.index == 0 && plan.strategy < StrategyKind::exhaustive;
   const bool knows_races = begin_racy_places(plan.index == 0) && !script.is_active() &&
                            plan.strategy < StrategyKind::exhaustive;
   run.access_alarm = knows_races ? kAccessesPerTurn : script.next_access_step();
+}
+
+void forbid_coarse_grain() {
+  if (script.took_coarse_grain())
+    end_schedule(Ending::limit, "a spin that needs --memory-checks on to judge");
+  batch_allows_coarse = false;
 }
 
 bool has_unfollowed_decisions() { return script.follow() == Follow::exact && !script.is_used_up(); }
@@ -94,6 +110,7 @@ bool has_unfollowed_decisions() { return script.follow() == Follow::exact && !sc
 void end_choices() {
   end_strategy(*strategy);
   commit_racy_places();
+  batch_allows_coarse = (batch_allows_coarse || is_first_of_search) && !run.needs_fine_grain;
 }
 
 void set_decision_count(std::size_t count) { decision_log.resize(count); }

@@ -32,6 +32,8 @@ bool would_preempt(const Thread& previous);
 void report_spinner(const Thread& thread);
 
 void begin_choices(const Plan& plan);
+// For the rest of the batch, and for this schedule if it is begun again.
+void forbid_coarse_grain();
 // Whether an `exact` plan has decisions left.
 bool has_unfollowed_decisions();
 // Lets the strategy learn from the schedule.

@@ -119,25 +119,25 @@ std::uint64_t culprit_signature() {
 
 }  // namespace
 
-void end_schedule(Ending ending, const char* detail) {
+[[gnu::noinline]] void end_schedule(Ending ending, const char* detail) {
   open_ending(ending, detail, 0);
   close_ending(0);
 }
 
-void end_by_exit(int status) {
+[[gnu::noinline]] void end_by_exit(int status) {
   if (has_unfollowed_decisions()) end_schedule(Ending::diverged);
   open_ending(Ending::exited, "", status);
   close_ending(0);
 }
 
-void end_at(Site site, Ending ending, const char* detail, int status) {
+[[gnu::noinline]] void end_at(Site site, Ending ending, const char* detail, int status) {
   open_ending(ending, detail, status);
   blame(0, 0, AccessKind::none, site);
   close_ending(culprit_signature());
 }
 
-void end_by_use_after_free(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
-                           Site site, const char* detail) {
+[[gnu::noinline]] void end_by_use_after_free(Thread& self, std::uintptr_t address, std::size_t size,
+                                             AccessKind kind, Site site, const char* detail) {
   current = &self;
   open_ending(Ending::use_after_free, detail, 0);
   recorder.learnt.address = address;

@@ -33,6 +33,8 @@ void switch_to(Thread& from, Thread& to);
 void leave(Thread& from, Thread& to);
 // The program is exiting: writes out what stdio holds, if anyone will see it.
 void flush_output();
+// A coarse schedule cannot tell whether a thread is getting anywhere.
+[[noreturn]] void retry_with_fine_grain();
 // The schedule is over.
 [[noreturn]] void conclude();
 
@@ -45,6 +47,9 @@ void check_not_freed(Thread& self, std::uintptr_t address);
 // The thread is about to access memory.
 void check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                   Site site);
+
+// The call from `site` to `hook` has nothing to do in this schedule.
+void skip_hook(Site site, void* hook);
 
 // The running thread enters or leaves code whose accesses are not to be checked for races.
 void suspend_checks(bool suspended);

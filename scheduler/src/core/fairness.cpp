@@ -4,6 +4,8 @@
 
 #include "core/choices.hpp"
 #include "core/ending.hpp"
+#include "core/engine.hpp"
+#include "core/grain.hpp"
 #include "core/timers.hpp"
 
 namespace poolcheck::scheduler {
@@ -58,9 +60,13 @@ void leap_if_due() {
     fairness.next_skip = kVainAfter;
     fairness.leaps = 0;
     run.outcome.was_fair = true;
+    if (!run.rules.memory_checks) require_fine_grain();
   }
   fairness.spent += long_run ? kSpinWeight : 1;
-  if (fairness.spent > run.rules.livelock_steps) end_schedule(Ending::livelock);
+  if (fairness.spent > run.rules.livelock_steps) {
+    if (!watches_plain_accesses()) engine::retry_with_fine_grain();
+    end_schedule(Ending::livelock);
+  }
   advance_clock(kFairStepTime);
   leap_if_due();
   if (fairness.spent >= fairness.next_skip) {
@@ -85,7 +91,9 @@ bool must_be_fair(Thread& self) {
 
 bool is_being_fair() { return fairness.spent != 0; }
 
-ThreadId choose_fairly() { return run.enabled.at(fairness.random.below(run.enabled.size())); }
+[[gnu::noinline]] ThreadId choose_fairly() {
+  return run.enabled.at(fairness.random.below(run.enabled.size()));
+}
 
 void reset_fairness() { fairness = {}; }
 

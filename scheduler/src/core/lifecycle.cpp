@@ -95,7 +95,7 @@ bool is_worker_process() {
   return role == Role::worker;
 }
 
-void start_control() {
+[[gnu::noinline]] void start_control() {
   if (run.slots != 0 || !is_worker_process()) return;
   program_at_checkpoint = run.program;
   Rules rules;
@@ -106,7 +106,7 @@ void start_control() {
   current = threads.data();
 }
 
-void checkpoint() {
+[[gnu::noinline]] void checkpoint() {
   if (current == nullptr || run.past_checkpoint) return;
   warm_up();
   main_at_checkpoint.pending.kind = OperationKind::harness;

@@ -8,7 +8,7 @@
 
 namespace poolcheck::scheduler {
 
-void* reserve(std::size_t bytes, Sharing sharing, std::uintptr_t fixed_address) {
+[[gnu::noinline]] void* reserve(std::size_t bytes, Sharing sharing, std::uintptr_t fixed_address) {
   const int flags = MAP_ANONYMOUS | MAP_NORESERVE |
                     (sharing == Sharing::own ? MAP_PRIVATE : MAP_SHARED) |
                     (fixed_address != 0 ? MAP_FIXED_NOREPLACE : 0);
@@ -17,7 +17,7 @@ void* reserve(std::size_t bytes, Sharing sharing, std::uintptr_t fixed_address) 
   return reinterpret_cast<void*>(address);
 }
 
-void wipe(void* begin, std::size_t bytes) {
+[[gnu::noinline]] void wipe(void* begin, std::size_t bytes) {
   constexpr std::size_t kCheaperToRemap = 512 << 10;
   if (bytes < kCheaperToRemap) {
     std::memset(begin, 0, bytes);
@@ -31,7 +31,7 @@ void wipe(void* begin, std::size_t bytes) {
   std::memset(reinterpret_cast<void*>(pages_end), 0, first + bytes - pages_end);
 }
 
-void die(const char* reason) {
+[[gnu::noinline]] void die(const char* reason) {
   constexpr int kInternalError = 70;
   for (const char* text : {"poolcheck scheduler: ", reason, "\n"}) {
     kernel(SYS_write, 2, text, std::strlen(text));

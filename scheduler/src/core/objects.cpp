@@ -11,7 +11,10 @@ class ObjectTable {
  public:
   Object& find(std::uintptr_t address, ObjectKind kind) {
     Object*& slot = slot_for(address);
-    if (slot != nullptr) return *slot;
+    return slot != nullptr ? *slot : add(slot, address, kind);
+  }
+
+  [[gnu::noinline]] Object& add(Object*& slot, std::uintptr_t address, ObjectKind kind) {
     auto* object = new (arena.allocate<Object>()) Object{};
     object->address = address;
     object->id = ++count_;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/choices.hpp"
+#include "core/grain.hpp"
 #include "core/interpose.hpp"
 #include "core/turns.hpp"
 
@@ -12,6 +13,7 @@ namespace poolcheck::scheduler {
   if (!run.past_checkpoint) {
     run.access_budget = kAccessesPerTurn;
   } else if (run.access_budget < 0) {
+    if (!run.rules.memory_checks) require_fine_grain();
     simple_step(self, OperationKind::spin, site);
   } else if (choose_access_step(reinterpret_cast<std::uintptr_t>(address))) {
     announce(self, OperationKind::access, site, address, ObjectKind::none);

@@ -6,6 +6,7 @@
 
 #include "core/engine.hpp"
 #include "core/fairness.hpp"
+#include "core/grain.hpp"
 #include "core/state.hpp"
 
 namespace poolcheck::scheduler {
@@ -27,7 +28,7 @@ inline void spend_turn(Thread& self, std::int32_t accesses, const volatile void*
 [[gnu::always_inline]] inline void plain_access(const volatile void* pointer, std::size_t size,
                                                 AccessKind kind, Site site) {
   Thread* self = current;
-  if (self == nullptr) return;
+  if (self == nullptr || !watches_plain_accesses()) return;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   spend_turn(*self, 1, pointer, site);
   // A spinning thread keeps writing to its own stack, so that is no sign of life.

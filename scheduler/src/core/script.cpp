@@ -30,6 +30,12 @@ std::optional<std::uint32_t> Script::next(const Choice& choice) {
   return follow_ == Follow::loose ? next_loosely(choice) : next_in_order(choice);
 }
 
+Grain Script::take_grain() {
+  if (!took_coarse_grain()) return Grain::fine;
+  cursor_ = after_latest_ = 1;
+  return Grain::coarse;
+}
+
 std::int32_t Script::next_access_step() const {
   if (!active_ || after_latest_ == lines_.size()) return 0;
   const Decision& decision = lines_[after_latest_].decision;

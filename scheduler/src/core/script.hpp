@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/choices.hpp"
+#include "core/grain.hpp"
 #include "core/mapped.hpp"
 
 namespace poolcheck::scheduler {
@@ -16,6 +17,12 @@ class Script {
 
   // The prescribed option, as Strategy::choose would return it, if a decision applies.
   std::optional<std::uint32_t> next(const Choice& choice);
+
+  // Only the first decision can set it.
+  Grain take_grain();
+  [[nodiscard]] bool took_coarse_grain() const {
+    return !lines_.empty() && lines_[0].decision.kind == ChoiceKind::grain;
+  }
 
   // If the next decision makes a plain access a step: the access budget just before it. Else 0.
   [[nodiscard]] std::int32_t next_access_step() const;

@@ -7,6 +7,7 @@
 
 #include "core/ending.hpp"
 #include "core/engine.hpp"
+#include "core/grain.hpp"
 #include "core/kernel.hpp"
 #include "core/mapped.hpp"
 #include "core/modules.hpp"
@@ -37,6 +38,7 @@ void on_watchdog_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
       before.steps != watchdog.steps || before.access_budget != watchdog.access_budget) {
     return;
   }
+  if (!watches_plain_accesses()) engine::retry_with_fine_grain();
   watchdog.silent_ticks = before.silent_ticks + 1;
   watchdog.repeating_ticks =
       before.registers == watchdog.registers ? before.repeating_ticks + 1 : 0;

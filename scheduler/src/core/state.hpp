@@ -112,6 +112,8 @@ struct Run {
   Rules rules;
   Outcome outcome;
   bool past_checkpoint = false;
+  bool is_coarse = false;
+  bool needs_fine_grain = false;
   bool fingerprinting = false;
   bool ended = false;
   bool concluded = false;  // The host has taken over again.

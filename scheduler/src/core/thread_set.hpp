@@ -8,39 +8,45 @@
 
 namespace poolcheck::scheduler {
 
-// Iterates in ascending order.
+// Iterates in ascending order. Nearly every program stays within the first word, so each operation
+// deals with that one and then skips the rest.
 class ThreadSet {
  public:
   void insert(ThreadId id) {
-    words_[id / 64] |= bit(id);
-    occupied_ |= 1U << (id / 64);
-  }
-  void erase(ThreadId id) { clear_bits(id / 64, bit(id)); }
-  void insert(const ThreadSet& other) {
-    for (unsigned rest = other.occupied_; rest != 0; rest &= rest - 1) {
-      words_[std::countr_zero(rest)] |= other.words_[std::countr_zero(rest)];
+    if (id >= kWordBits) [[unlikely]] {
+      return set_bits(id / kWordBits, bit(id));
     }
-    occupied_ |= other.occupied_;
+    words_[0] |= bit(id);
+  }
+  void erase(ThreadId id) {
+    if (id >= kWordBits) [[unlikely]] {
+      return clear_bits(id / kWordBits, bit(id));
+    }
+    words_[0] &= ~bit(id);
+  }
+  void insert(const ThreadSet& other) {
+    words_[0] |= other.words_[0];
+    for (unsigned rest = other.higher_; rest != 0; rest &= rest - 1) [[unlikely]] {
+        set_bits(std::countr_zero(rest), other.words_[std::countr_zero(rest)]);
+      }
   }
   void erase(const ThreadSet& other) {
-    for (unsigned rest = other.occupied_; rest != 0; rest &= rest - 1) {
-      clear_bits(std::countr_zero(rest), other.words_[std::countr_zero(rest)]);
-    }
+    words_[0] &= ~other.words_[0];
+    for (unsigned rest = other.higher_; rest != 0; rest &= rest - 1) [[unlikely]] {
+        clear_bits(std::countr_zero(rest), other.words_[std::countr_zero(rest)]);
+      }
   }
 
-  [[nodiscard]] bool contains(ThreadId id) const { return (words_[id / 64] & bit(id)) != 0; }
-  [[nodiscard]] bool empty() const { return occupied_ == 0; }
-  [[nodiscard]] bool has_one() const {
-    return std::has_single_bit(occupied_) &&
-           std::has_single_bit(words_[std::countr_zero(occupied_)]);
-  }
+  [[nodiscard]] bool contains(ThreadId id) const { return (words_[id / kWordBits] & bit(id)) != 0; }
+  [[nodiscard]] bool empty() const { return (words_[0] | higher_) == 0; }
+  [[nodiscard]] bool has_one() const { return size() == 1; }
   [[nodiscard]] ThreadId first() const { return *begin(); }
 
   [[nodiscard]] std::uint32_t size() const {
-    int size = 0;
-    for (unsigned rest = occupied_; rest != 0; rest &= rest - 1) {
-      size += std::popcount(words_[std::countr_zero(rest)]);
-    }
+    int size = std::popcount(words_[0]);
+    for (unsigned rest = higher_; rest != 0; rest &= rest - 1) [[unlikely]] {
+        size += std::popcount(words_[std::countr_zero(rest)]);
+      }
     return size;
   }
 
@@ -51,7 +57,7 @@ class ThreadSet {
       const auto count = static_cast<std::uint32_t>(std::popcount(word));
       if (rank < count) {
         for (; rank > 0; --rank) word &= word - 1;
-        return index * 64 + std::countr_zero(word);
+        return index * kWordBits + std::countr_zero(word);
       }
       rank -= count;
     }
@@ -60,39 +66,49 @@ class ThreadSet {
   // The current member may be erased during the walk.
   class Iterator {
    public:
-    explicit Iterator(const ThreadSet& set) : set_(set), rest_(set.occupied_) { load(); }
+    explicit Iterator(const ThreadSet& set) : set_(set), rest_(set.higher_), word_(set.words_[0]) {
+      skip_empty_word();
+    }
     ThreadId operator*() const { return base_ + std::countr_zero(word_); }
     void operator++() {
       word_ &= word_ - 1;
-      if (word_ == 0) load();
+      skip_empty_word();
     }
     bool operator!=(std::nullptr_t) const { return word_ != 0; }
 
    private:
-    void load() {
-      if (rest_ == 0) return;
-      base_ = std::countr_zero(rest_) * 64;
-      word_ = set_.words_[base_ / 64];
+    void skip_empty_word() {
+      if (rest_ == 0 || word_ != 0) [[likely]] {
+        return;
+      }
+      base_ = std::countr_zero(rest_) * kWordBits;
+      word_ = set_.words_[base_ / kWordBits];
       rest_ &= rest_ - 1;
     }
 
     const ThreadSet& set_;
     unsigned rest_;
     unsigned base_ = 0;
-    std::uint64_t word_ = 0;
+    std::uint64_t word_;
   };
   [[nodiscard]] Iterator begin() const { return Iterator(*this); }
   [[nodiscard]] static std::nullptr_t end() { return nullptr; }
 
  private:
-  static std::uint64_t bit(ThreadId id) { return std::uint64_t{1} << (id % 64); }
+  static constexpr unsigned kWordBits = 64;
+
+  static std::uint64_t bit(ThreadId id) { return std::uint64_t{1} << (id % kWordBits); }
+  void set_bits(unsigned index, std::uint64_t bits) {
+    words_[index] |= bits;
+    higher_ |= 1U << index;
+  }
   void clear_bits(unsigned index, std::uint64_t bits) {
     words_[index] &= ~bits;
-    occupied_ &= ~(static_cast<unsigned>(words_[index] == 0) << index);
+    higher_ &= ~(static_cast<unsigned>(words_[index] == 0) << index);
   }
 
-  unsigned occupied_ = 0;  // Invariant: bit i is set exactly when words_[i] is not zero.
-  std::array<std::uint64_t, kMaxThreads / 64> words_{};
+  unsigned higher_ = 0;  // Invariant: for i > 0, bit i is set exactly when words_[i] is not zero.
+  std::array<std::uint64_t, kMaxThreads / kWordBits> words_{};
 };
 
 }  // namespace poolcheck::scheduler

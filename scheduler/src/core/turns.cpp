@@ -5,6 +5,7 @@
 #include "core/engine.hpp"
 #include "core/fairness.hpp"
 #include "core/fingerprint.hpp"
+#include "core/grain.hpp"
 #include "core/objects.hpp"
 #include "core/plain_access.hpp"
 #include "core/recorder.hpp"
@@ -20,12 +21,17 @@ ThreadId choose_runner(Thread& self) {
   return choose_thread(self, ChoiceKind::thread, options);
 }
 
-Thread& next_thread(Thread& self) {
+void begin_step() {
   if (++run.steps > kMaxSteps) [[unlikely]] {
     end_schedule(Ending::limit, "a schedule took more than 8,000,000 steps");
   }
   run.access_budget = kAccessesPerTurn;
   tick_clock();
+}
+
+// Kept apart from the switch. Returns are mispredicted after one, so it should have few to make.
+[[gnu::noinline, gnu::flatten]] Thread& next_thread(Thread& self) {
+  begin_step();
   // A restless thread never rescues a deadlock: nothing obliges it to wake.
   if (run.enabled.empty() && !skip_idle_time()) [[unlikely]] {
     --run.steps;
@@ -71,6 +77,12 @@ void resume(Thread& self) {
 void take_turn(Thread& self) {
   Thread& next = next_thread(self);
   if (&next != &self) engine::switch_to(self, next);
+  resume(self);
+}
+
+void take_unseen_turn(Thread& self) {
+  if (!run.is_coarse) return take_turn(self);
+  begin_step();
   resume(self);
 }
 

@@ -13,6 +13,9 @@ Object& announce(Thread& self, OperationKind kind, Site site, const volatile voi
 // Returns when the thread is chosen to perform what it announced.
 void take_turn(Thread& self);
 
+// For an operation whose delay no other thread could notice. See grain.hpp.
+void take_unseen_turn(Thread& self);
+
 // An operation on no object that is always enabled.
 void simple_step(Thread& self, OperationKind kind, Site site);
 

@@ -41,7 +41,7 @@ class VectorClock {
   static constexpr std::uint32_t kLanes = 4;
   using Block [[gnu::vector_size(kLanes * sizeof(Tick))]] = Tick;
 
-  void grow(std::uint32_t size) {
+  [[gnu::noinline]] void grow(std::uint32_t size) {
     // Doubling keeps the arena's waste in proportion as threads are added one by one.
     if (size < 2 * size_) size = 2 * size_;
     if (size > kMaxThreads / kLanes) size = kMaxThreads / kLanes;

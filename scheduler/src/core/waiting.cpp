@@ -3,6 +3,7 @@
 #include "core/choices.hpp"
 #include "core/fairness.hpp"
 #include "core/fingerprint.hpp"
+#include "core/grain.hpp"
 #include "core/recorder.hpp"
 #include "core/timers.hpp"
 #include "core/turns.hpp"
@@ -13,7 +14,7 @@ namespace {
 // Any machine may keep a runnable thread off the processor for this long.
 constexpr Time kOrdinaryDelay = 1'000'000;
 
-void start_deadline(Thread& self, Time deadline) {
+[[gnu::noinline]] void start_deadline(Thread& self, Time deadline) {
   self.deadline = deadline;
   arm_timer(self);
   const bool may_be_early =
@@ -24,7 +25,7 @@ void start_deadline(Thread& self, Time deadline) {
   }
 }
 
-void end_wait(Thread& self) {
+[[gnu::noinline]] void end_wait(Thread& self) {
   disarm_timer(self);
   run.restless.erase(self.id);
   if (run.enabled.contains(self.id)) return;
@@ -44,7 +45,10 @@ void await_available(Thread& self, bool available, Time deadline) {
   Object& object = *self.pending.object;
   object.waiting.insert(self.id);
   if (!available) run.enabled.erase(self.id);
-  if (deadline != kNever) start_deadline(self, deadline);
+  if (deadline != kNever) {
+    require_fine_grain();
+    start_deadline(self, deadline);
+  }
   take_turn(self);
   object.waiting.erase(self.id);
   if (deadline != kNever) end_wait(self);
@@ -84,7 +88,7 @@ void wake(Thread& self, Object& object, Thread& waiter) {
   waiter.notified_at = run.steps;
 }
 
-Thread& choose_waiter(Thread& self, const ThreadSet& waiters) {
+[[gnu::noinline]] Thread& choose_waiter(Thread& self, const ThreadSet& waiters) {
   if (waiters.has_one()) return threads[waiters.first()];
   if (is_being_fair()) return threads[waiters.at(run.steps % waiters.size())];
   return threads[choose_thread(self, ChoiceKind::waiter, waiters)];

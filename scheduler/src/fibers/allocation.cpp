@@ -31,12 +31,12 @@ void* allocate_or_fail(std::size_t size, std::size_t alignment, std::uintptr_t s
 
 }  // namespace
 
-POOLCHECK_EXPORT void* malloc(std::size_t size) {
+POOLCHECK_HOT_EXPORT void* malloc(std::size_t size) {
   if (!is_worker_process()) return __libc_malloc(size);
   return allocate_or_fail(size, kGranule, POOLCHECK_SITE);
 }
 
-POOLCHECK_EXPORT void free(void* block) {
+POOLCHECK_HOT_EXPORT void free(void* block) {
   if (!is_worker_process()) return __libc_free(block);
   if (block != nullptr) free_block(block, POOLCHECK_SITE);
 }

@@ -10,13 +10,16 @@
 #include <cstring>
 
 #include "core/baton.hpp"
+#include "core/choices.hpp"
 #include "core/debugger.hpp"
 #include "core/engine.hpp"
+#include "core/grain.hpp"
 #include "core/kernel.hpp"
 #include "core/modules.hpp"
 #include "core/plain_access.hpp"
 #include "core/signals.hpp"
 #include "core/timers.hpp"
+#include "fibers/call_patches.hpp"
 #include "fibers/heap.hpp"
 #include "fibers/libraries.hpp"
 #include "fibers/race_detector.hpp"
@@ -141,9 +144,14 @@ void take_snapshot() {
 
 }  // namespace
 
-void prepare_and_retry() {
+[[gnu::noinline]] void prepare_and_retry() {
   fibers.must_prepare = true;
   engine::conclude();
+}
+
+void engine::retry_with_fine_grain() {
+  forbid_coarse_grain();
+  prepare_and_retry();
 }
 
 const char* obstacle() { return fibers.obstacle; }
@@ -189,6 +197,7 @@ void engine::checkpoint() {
 bool engine::execute(bool show_output) {
   if (fibers.must_prepare) take_snapshot();
   rewind_process(show_output);
+  if (watches_plain_accesses()) restore_erased_calls();
   begin_race_detection();
   if (show_output) std::setvbuf(stdout, nullptr, _IOLBF, 0);
   trap_system_calls = true;

@@ -20,6 +20,7 @@ static_assert(sizeof(BlockHeader) == kGranule);
 // Offsets from the heap's base. Below `floor` lies what the snapshot holds.
 struct Heap {
   std::uintptr_t floor;
+  std::uintptr_t kept;   // How much below the floor is in use.
   std::uintptr_t first;  // Of this schedule's blocks.
   std::uintptr_t top;
 };
@@ -136,14 +137,14 @@ void* allocate_pages(std::size_t size) {
 void add_heaps_to_snapshot() {
   for (const std::size_t index : heaps.in_use) {
     Heap& heap = heaps.list[index];
-    heap = {align_up(heap.top, kPageSize * kGranule), 0, 0};
+    heap = {align_up(heap.top, kPageSize * kGranule), heap.top, 0, 0};
   }
   heaps.in_use.clear();
   for (std::size_t index = 0; index < kHeapCount; ++index) {
-    const std::uintptr_t floor = heaps.list[index].floor;
-    if (floor == 0) continue;
-    add_to_snapshot(base_of(index), floor);
-    add_to_snapshot(reinterpret_cast<std::uintptr_t>(freed_mark(base_of(index))), floor / kGranule);
+    const std::uintptr_t kept = heaps.list[index].kept;
+    if (kept == 0) continue;
+    add_to_snapshot(base_of(index), kept);
+    add_to_snapshot(reinterpret_cast<std::uintptr_t>(freed_mark(base_of(index))), kept / kGranule);
   }
   heaps.live_at_snapshot = heaps.live_bytes;
 }

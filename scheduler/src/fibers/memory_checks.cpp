@@ -3,6 +3,7 @@
 #include "core/engine.hpp"
 #include "core/interpose.hpp"
 #include "core/recorder.hpp"
+#include "fibers/call_patches.hpp"
 #include "fibers/heap.hpp"
 #include "fibers/race_detector.hpp"
 
@@ -12,6 +13,8 @@ namespace poolcheck::scheduler {
 void engine::released(const void* /*key*/) {}
 void engine::acquired(const void* /*key*/) {}
 void engine::suspend_checks(bool /*suspended*/) {}
+
+void engine::skip_hook(Site site, void* hook) { erase_call(site, hook, Patch::until_undone); }
 
 void engine::check_not_freed(Thread& self, std::uintptr_t address) {
   if (run.rules.memory_checks && is_freed(address)) [[unlikely]] {
@@ -33,8 +36,12 @@ void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size
 }
 
 POOLCHECK_EXPORT void __tsan_init() {}
-POOLCHECK_EXPORT void __tsan_func_entry(void* /*caller*/) {}
-POOLCHECK_EXPORT void __tsan_func_exit() {}
+POOLCHECK_EXPORT void __tsan_func_entry(void* /*caller*/) {
+  erase_call(POOLCHECK_SITE, reinterpret_cast<void*>(&__tsan_func_entry), Patch::lasting);
+}
+POOLCHECK_EXPORT void __tsan_func_exit() {
+  erase_call(POOLCHECK_SITE, reinterpret_cast<void*>(&__tsan_func_exit), Patch::lasting);
+}
 
 // Annotations, by which a program vouches for synchronisation that no instrumentation sees.
 POOLCHECK_EXPORT void __tsan_acquire(void* key) {

@@ -9,7 +9,7 @@
 
 namespace poolcheck::scheduler {
 
-void create_real_thread(Thread& thread) {
+[[gnu::noinline]] void create_real_thread(Thread& thread) {
   const Uncontrolled calls_libc;
   trap_system_calls = false;
   const Slot slot = start_slot_thread(thread.id, [](ThreadId id) {

@@ -12,12 +12,16 @@
 #include "core/kernel.hpp"
 #include "core/mapped.hpp"
 #include "fibers/heap.hpp"
+#include "model/exit_handlers.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
 
-// Of glibc's thread descriptor: the header, the cancellation state and the first key values.
-constexpr std::size_t kDescriptorBytes = 0x640;
+// Of glibc's thread descriptor. Between these two parts lies padding.
+constexpr std::size_t kHeaderBytes = 0x40;
+constexpr std::size_t kCancellationOffset = 0x2f0;
+constexpr std::size_t kCancellationBytes = 0x20;
+constexpr std::size_t kDescriptorBytes = 0x640;  // With the first key values.
 
 struct Storage {
   std::array<Slot, kMaxThreads> slots{};
@@ -125,8 +129,15 @@ void save_thread_storage() {
 }
 
 Slot fresh_slot(ThreadId id) {
-  std::memcpy(storage.begin_of(id), &storage.saved[id * storage.bytes_each()],
-              storage.bytes_each());
+  auto* begin = static_cast<std::byte*>(storage.begin_of(id));
+  const std::byte* saved = &storage.saved[id * storage.bytes_each()];
+  if (has_ever_made_keys) {
+    std::memcpy(begin, saved, storage.bytes_each());
+  } else {
+    const std::size_t cancellation = storage.bytes_below + kCancellationOffset;
+    std::memcpy(begin, saved, storage.bytes_below + kHeaderBytes);
+    std::memcpy(begin + cancellation, saved + cancellation, kCancellationBytes);
+  }
   if (id == 0) {
     std::memcpy(storage.main_table.data(), &storage.saved[storage.count * storage.bytes_each()],
                 storage.main_table.size());

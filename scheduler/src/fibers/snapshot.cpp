@@ -14,6 +14,7 @@
 namespace poolcheck::scheduler {
 namespace {
 
+// Protection covers whole pages, but only [begin, end) is saved.
 struct Segment {
   std::uintptr_t begin;
   std::uintptr_t end;
@@ -22,16 +23,22 @@ struct Segment {
 
 struct alignas(64) SavedPage {
   std::array<std::byte, kPageSize> bytes;
-  void* address;
+  std::uintptr_t begin;
+  std::size_t size;
+  std::size_t flag;
 };
+
+std::uintptr_t page_of(std::uintptr_t address) { return address & ~(kPageSize - 1); }
 
 constexpr std::size_t kMostPages = std::size_t{1} << 24;
 constinit ReservedVector<Segment, 4096> segments;
 constinit ReservedVector<bool, kMostPages> is_saved;
 constinit ReservedVector<SavedPage, kMostPages> saved_pages;
+std::uint64_t restorations = 0;
 
 void protect(std::uintptr_t begin, std::uintptr_t end, int protection) {
-  if (kernel(SYS_mprotect, begin, end - begin, protection) != 0) die("cannot protect memory");
+  if (kernel(SYS_mprotect, page_of(begin), end - page_of(begin), protection) != 0)
+    die("cannot protect memory");
 }
 
 int add_module_data(dl_phdr_info* module, std::size_t /*size*/, void* /*data*/) {
@@ -39,13 +46,13 @@ int add_module_data(dl_phdr_info* module, std::size_t /*size*/, void* /*data*/) 
   std::uintptr_t read_only_end = 0;
   for (const auto& header : headers) {
     if (header.p_type != PT_GNU_RELRO) continue;
-    read_only_end = (module->dlpi_addr + header.p_vaddr + header.p_memsz) & ~(kPageSize - 1);
+    read_only_end = page_of(module->dlpi_addr + header.p_vaddr + header.p_memsz);
   }
   for (const auto& header : headers) {
     if (header.p_type != PT_LOAD || (header.p_flags & PF_W) == 0) continue;
     const std::uintptr_t start = module->dlpi_addr + header.p_vaddr;
-    const std::uintptr_t begin = std::max(start & ~(kPageSize - 1), read_only_end);
-    const std::uintptr_t end = align_up(start + header.p_memsz, kPageSize);
+    const std::uintptr_t begin = std::max(start, read_only_end);
+    const std::uintptr_t end = start + header.p_memsz;
     const auto ours = reinterpret_cast<std::uintptr_t>(&segments);
     if (begin < end && (ours < begin || ours >= end)) add_to_snapshot(begin, end - begin);
   }
@@ -58,7 +65,7 @@ void add_modules_to_snapshot() { dl_iterate_phdr(add_module_data, nullptr); }
 
 void add_to_snapshot(std::uintptr_t begin, std::size_t size) {
   const std::size_t first_flag = is_saved.size();
-  is_saved.resize(first_flag + size / kPageSize);
+  is_saved.resize(first_flag + size / kPageSize + 2);
   std::fill(is_saved.begin() + first_flag, is_saved.end(), false);
   segments.push_back({begin, begin + size, first_flag});
   protect(begin, begin + size, PROT_READ);
@@ -68,14 +75,15 @@ bool allow_writes(std::uintptr_t begin, std::size_t size) {
   const std::uintptr_t end = begin + std::min(size, UINTPTR_MAX - begin);
   bool any = false;
   for (const Segment& segment : segments) {
-    for (std::uintptr_t page = std::max(segment.begin, begin & ~(kPageSize - 1));
+    for (std::uintptr_t page = page_of(std::max(segment.begin, begin));
          page < std::min(segment.end, end); page += kPageSize) {
-      if (std::exchange(is_saved[segment.first_flag + (page - segment.begin) / kPageSize], true)) {
-        continue;
-      }
+      const std::size_t flag = segment.first_flag + (page - page_of(segment.begin)) / kPageSize;
+      if (std::exchange(is_saved[flag], true)) continue;
       SavedPage& saved = saved_pages.grow();
-      saved.address = reinterpret_cast<void*>(page);
-      std::memcpy(saved.bytes.data(), saved.address, kPageSize);
+      saved.begin = std::max(page, segment.begin);
+      saved.size = std::min(page + kPageSize, segment.end) - saved.begin;
+      saved.flag = flag;
+      std::memcpy(saved.bytes.data(), reinterpret_cast<void*>(saved.begin), saved.size);
       protect(page, page + kPageSize, PROT_READ | PROT_WRITE);
       any = true;
     }
@@ -86,7 +94,17 @@ bool allow_writes(std::uintptr_t begin, std::size_t size) {
 void restore_snapshot() {
   // Through a pointer: the compiler's inline `rep movsq` is slower than libc's copy.
   static void* (*volatile const copy)(void*, const void*, std::size_t) = std::memcpy;
-  for (const SavedPage& saved : saved_pages) copy(saved.address, saved.bytes.data(), kPageSize);
+  for (const SavedPage& saved : saved_pages) {
+    copy(reinterpret_cast<void*>(saved.begin), saved.bytes.data(), saved.size);
+  }
+  // Many pages are written by one schedule only, the first above all, so they are learnt anew.
+  constexpr std::uint64_t kRelearningPeriod = 1 << 14;
+  if (++restorations % kRelearningPeriod != 64) return;
+  for (const SavedPage& saved : saved_pages) {
+    protect(saved.begin, saved.begin + saved.size, PROT_READ);
+    is_saved[saved.flag] = false;
+  }
+  saved_pages.clear();
 }
 
 void drop_snapshot() {

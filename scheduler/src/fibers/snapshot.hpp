@@ -9,7 +9,7 @@ namespace poolcheck::scheduler {
 
 // The writable data of every loaded module but this one.
 void add_modules_to_snapshot();
-// Whole pages.
+// Nothing else that is written may share its pages.
 void add_to_snapshot(std::uintptr_t begin, std::size_t size);
 
 // Saves and unprotects the snapshot's pages in this range. Returns whether there were any.

@@ -5,9 +5,12 @@
 
 namespace poolcheck::scheduler {
 
-#define POOLCHECK_ACCESS(name, size, kind)                         \
-  POOLCHECK_EXPORT void POOLCHECK_ENTRY(name)(void* address) {     \
-    plain_access(address, size, AccessKind::kind, POOLCHECK_SITE); \
+#define POOLCHECK_ACCESS(name, size, kind)                                                       \
+  POOLCHECK_HOT_EXPORT void POOLCHECK_ENTRY(name)(void* address) {                               \
+    if (!watches_plain_accesses()) {                                                             \
+      return engine::skip_hook(POOLCHECK_SITE, reinterpret_cast<void*>(&POOLCHECK_ENTRY(name))); \
+    }                                                                                            \
+    plain_access(address, size, AccessKind::kind, POOLCHECK_SITE);                               \
   }
 
 #define POOLCHECK_ACCESSES(prefix, size)           \

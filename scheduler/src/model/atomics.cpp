@@ -24,8 +24,9 @@ std::uint64_t digest(T value) {
   }
 }
 
-Object& take_atomic_turn(Thread& self, OperationKind kind, const volatile void* address,
-                         std::uint8_t size, int order, Site site) {
+[[gnu::flatten]] Object& take_atomic_turn(Thread& self, OperationKind kind,
+                                          const volatile void* address, std::uint8_t size,
+                                          int order, Site site) {
   Object& object = announce(self, kind, site, address, ObjectKind::atomic);
   self.pending.size = size;
   self.pending.memory_order = static_cast<std::uint8_t>(order);

@@ -84,7 +84,7 @@ int wait_on(Thread& self, pthread_cond_t& condition, pthread_mutex_t& mutex, Tim
 
 }  // namespace
 
-POOLCHECK_EXPORT int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
+POOLCHECK_HOT_EXPORT int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
   if (current == nullptr) return POOLCHECK_REAL_CONDITION(pthread_cond_wait)(condition, mutex);
   return wait_on(*current, *condition, *mutex, kNever, POOLCHECK_SITE);
 }
@@ -105,12 +105,12 @@ POOLCHECK_EXPORT int pthread_cond_timedwait(pthread_cond_t* condition, pthread_m
                                   until);
 }
 
-POOLCHECK_EXPORT int pthread_cond_signal(pthread_cond_t* condition) {
+POOLCHECK_HOT_EXPORT int pthread_cond_signal(pthread_cond_t* condition) {
   if (current == nullptr) return POOLCHECK_REAL_CONDITION(pthread_cond_signal)(condition);
   return notify_waiters(*current, *condition, OperationKind::notify_one, POOLCHECK_SITE);
 }
 
-POOLCHECK_EXPORT int pthread_cond_broadcast(pthread_cond_t* condition) {
+POOLCHECK_HOT_EXPORT int pthread_cond_broadcast(pthread_cond_t* condition) {
   if (current == nullptr) return POOLCHECK_REAL_CONDITION(pthread_cond_broadcast)(condition);
   return notify_waiters(*current, *condition, OperationKind::notify_all, POOLCHECK_SITE);
 }

@@ -174,6 +174,7 @@ POOLCHECK_EXPORT int pthread_key_create(pthread_key_t* key, void (*destructor)(v
   if (!is_worker_process()) return POOLCHECK_REAL(pthread_key_create)(key, destructor);
   const int error = POOLCHECK_REAL(pthread_key_create)(key, nullptr);
   if (error == 0) {
+    has_ever_made_keys = true;
     run.program.key_destructors =
         make_node<KeyDestructor>({*key, destructor, run.program.key_destructors});
   }

@@ -5,6 +5,9 @@
 
 namespace poolcheck::scheduler {
 
+// In any schedule of this process.
+inline bool has_ever_made_keys = false;
+
 // Destroys the running thread's thread_local objects, then its key values.
 void run_thread_exit_handlers();
 

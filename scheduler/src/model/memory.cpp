@@ -117,7 +117,7 @@ std::uint32_t choose_distance(Thread& self, Location& location, int order) {
 
 }  // namespace
 
-std::uint64_t read_location(Thread& self, Object& object, const Read& read) {
+[[gnu::flatten]] std::uint64_t read_location(Thread& self, Object& object, const Read& read) {
   Location& location = location_of(object, read.newest, read.size);
   const std::uint32_t distance = run.rules.weak_memory && !read.must_be_newest
                                      ? choose_distance(self, location, read.order)
@@ -138,7 +138,7 @@ std::uint64_t read_location(Thread& self, Object& object, const Read& read) {
   return store.value;
 }
 
-void write_location(Thread& self, Object& object, const Write& write) {
+[[gnu::flatten]] void write_location(Thread& self, Object& object, const Write& write) {
   Location& location = location_of(object, write.before, write.size);
   const Store& previous = location.behind(0);
   Store& store = append_store(location, write.after);

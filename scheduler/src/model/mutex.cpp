@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "core/ending.hpp"
+#include "core/grain.hpp"
 #include "core/interpose.hpp"
 #include "core/ordering.hpp"
 #include "core/recorder.hpp"
@@ -32,6 +33,7 @@ void check_mutex(Thread& self, const pthread_mutex_t& mutex) {
 }
 
 int try_lock_mutex(Thread& self, pthread_mutex_t& mutex, Site site) {
+  require_fine_grain();
   Object& object = announce(self, OperationKind::try_lock, site, &mutex, ObjectKind::mutex);
   take_turn(self);
   if (!is_free(mutex) && !can_nest(self, mutex)) {
@@ -104,12 +106,12 @@ int lock_mutex(Thread& self, pthread_mutex_t& mutex, Time deadline, Site site) {
   return 0;
 }
 
-POOLCHECK_EXPORT int pthread_mutex_lock(pthread_mutex_t* mutex) {
+POOLCHECK_HOT_EXPORT int pthread_mutex_lock(pthread_mutex_t* mutex) {
   if (current == nullptr) return POOLCHECK_REAL(pthread_mutex_lock)(mutex);
   return lock_mutex(*current, *mutex, kNever, POOLCHECK_SITE);
 }
 
-POOLCHECK_EXPORT int pthread_mutex_trylock(pthread_mutex_t* mutex) {
+POOLCHECK_HOT_EXPORT int pthread_mutex_trylock(pthread_mutex_t* mutex) {
   if (current == nullptr) return POOLCHECK_REAL(pthread_mutex_trylock)(mutex);
   return try_lock_mutex(*current, *mutex, POOLCHECK_SITE);
 }
@@ -124,17 +126,19 @@ POOLCHECK_EXPORT int pthread_mutex_timedlock(pthread_mutex_t* mutex, const times
   return ::pthread_mutex_clocklock(mutex, CLOCK_REALTIME, until);
 }
 
-POOLCHECK_EXPORT int pthread_mutex_unlock(pthread_mutex_t* mutex) {
+POOLCHECK_HOT_EXPORT int pthread_mutex_unlock(pthread_mutex_t* mutex) {
   if (current == nullptr) return POOLCHECK_REAL(pthread_mutex_unlock)(mutex);
   Thread& self = *current;
   Object& object = announce(self, OperationKind::unlock, POOLCHECK_SITE, mutex, ObjectKind::mutex);
-  take_turn(self);
+  take_unseen_turn(self);
+  if (!watches_plain_accesses()) note_change();  // For all that we know.
   return release_mutex(self, object, *mutex);
 }
 
 POOLCHECK_EXPORT int pthread_mutex_destroy(pthread_mutex_t* mutex) {
   if (current == nullptr) return POOLCHECK_REAL(pthread_mutex_destroy)(mutex);
   Thread& self = *current;
+  require_fine_grain();
   announce(self, OperationKind::destroy, POOLCHECK_SITE, mutex, ObjectKind::mutex);
   take_turn(self);
   if (!is_free(*mutex)) return EBUSY;

@@ -92,7 +92,7 @@ ThreadLifetime::~ThreadLifetime() {
   Thread& self = *current;
   run_thread_exit_handlers();
   Object& object = announce_on(self, OperationKind::exit, 0, self);
-  take_turn(self);
+  self.detached ? take_turn(self) : take_unseen_turn(self);
   if (run.live == 1) exit_program(self, 0, 0);  // The main thread has called pthread_exit.
   release_to(self, object.clock);
   self.finished = true;
@@ -104,15 +104,16 @@ ThreadLifetime::~ThreadLifetime() {
   give_up_turn(self);
 }
 
-POOLCHECK_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* attributes,
-                                    void* (*routine)(void*), void* argument) {
+POOLCHECK_HOT_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* attributes,
+                                        void* (*routine)(void*), void* argument) {
   start_control();  // A library's constructor may get here before ours has run.
   if (current == nullptr) {
     return POOLCHECK_REAL(pthread_create)(handle, attributes, routine, argument);
   }
   checkpoint();
   Thread& self = *current;
-  simple_step(self, OperationKind::spawn, POOLCHECK_SITE);
+  announce(self, OperationKind::spawn, POOLCHECK_SITE);
+  take_unseen_turn(self);
   if (run.hooks.allow_thread != nullptr && !run.hooks.allow_thread()) {
     this_step().result = StepResult::injected;
     return EAGAIN;
@@ -140,7 +141,7 @@ POOLCHECK_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* att
   return 0;
 }
 
-POOLCHECK_EXPORT int pthread_join(pthread_t handle, void** result) {
+POOLCHECK_HOT_EXPORT int pthread_join(pthread_t handle, void** result) {
   if (current == nullptr) return POOLCHECK_REAL(pthread_join)(handle, result);
   return join_thread(*current, handle, result, kNever, POOLCHECK_SITE);
 }

@@ -33,7 +33,6 @@ class Exhaustive final : public Strategy {
   ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     const bool costs = would_preempt(previous);
     if (costs && allowance_ == 0) return previous.id;
-    if (options.has_one()) return options.first();
     if (reduces_ && depth_ == path_.size() &&
         !visited_.add(mix(fingerprint(), costs ? previous.id : kNoThread), allowance_)) {
       end_schedule(Ending::pruned);

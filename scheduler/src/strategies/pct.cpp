@@ -21,14 +21,14 @@ class Pct final : public Strategy {
       changes_[i] = i < count ? random_.below(length != 0 ? length : kGuessedLength) : ~0U;
     }
     std::sort(changes_.begin(), changes_.end());
-    next_change_ = picks_ = 0;
+    next_change_ = 0;
     ranked_slots_ = 0;
     bottom_ = kLowestInitial;
   }
 
   ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     rank_new_threads();
-    if (picks_++ >= changes_[next_change_]) {
+    if (profile.position() >= changes_[next_change_]) {
       ++next_change_;
       on_spin(previous);
     } else if (previous.pending.kind == OperationKind::yield && random_.one_in(8)) {
@@ -54,7 +54,6 @@ class Pct final : public Strategy {
   std::array<std::uint32_t, kMaxThreads> priorities_{};
   std::array<std::uint32_t, kMostChanges + 1> changes_{};  // Sorted; the last is never reached.
   std::uint32_t next_change_ = 0;
-  std::uint32_t picks_ = 0;
   std::uint32_t bottom_ = 0;
   ThreadId ranked_slots_ = 0;
 };

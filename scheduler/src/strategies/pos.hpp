@@ -25,7 +25,6 @@ class Pos : public Strategy {
   // Samples among the options of the highest tier.
   template <class Tier>
   ThreadId pick_by_tier(const ThreadSet& options, Tier tier) {
-    if (options.has_one()) return options.first();
     for (; drawn_slots_ < run.slots; ++drawn_slots_) draws_[drawn_slots_].operation = ~0U;
     std::uint64_t best = 0;
     for (const ThreadId id : options) {

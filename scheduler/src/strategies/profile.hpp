@@ -27,7 +27,6 @@ class Profile {
   void end() {
     std::swap(previous_, current_);
     slots_ = run.slots;
-    for (ThreadId id = 0; id < slots_; ++id) parents_[id] = threads[id].parent;
   }
 
   void record(const Thread& thread) {
@@ -37,16 +36,17 @@ class Profile {
                         thread.id, operation.kind});
   }
 
+  // How many events the schedule in progress has had.
+  [[nodiscard]] std::size_t position() const { return current_.size(); }
   [[nodiscard]] std::span<const Event> events() const {
     return {previous_.begin(), previous_.size()};
   }
-  // Meaningful only if there are events.
-  [[nodiscard]] std::span<const ThreadId> parents() const { return {parents_.data(), slots_}; }
+  // Of the schedule that had those events.
+  [[nodiscard]] ThreadId slots() const { return slots_; }
 
  private:
   ReservedVector<Event, 1 << 16> previous_;
   ReservedVector<Event, 1 << 16> current_;
-  std::array<ThreadId, kMaxThreads> parents_{};
   ThreadId slots_ = 0;
 };
 

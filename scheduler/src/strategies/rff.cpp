@@ -45,6 +45,7 @@ class Rff final : public Pos {
 
   void begin(const Plan& plan) override {
     Pos::begin(plan);
+    observes_ = true;
     new_pair_count_ = 0;
     wishes_ = {};
     if (kept_count_ != 0 && !random_.one_in(4)) {

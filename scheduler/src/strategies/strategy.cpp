@@ -12,13 +12,14 @@ void Strategy::start(const Plan& plan) {
 
 std::uint32_t Strategy::choose(const Choice& choice) {
   if (choice.kind != ChoiceKind::thread) return pick_value(choice);
-  const Thread& chosen = threads[pick(*choice.threads, choice.asker)];
-  observe(chosen);
+  const Thread& chosen = threads[choice.threads->has_one() ? choice.threads->first()
+                                                           : pick(*choice.threads, choice.asker)];
+  if (observes_) observe(chosen);
   profile.record(chosen);
   return chosen.id;
 }
 
-std::uint32_t Strategy::pick_value(const Choice& choice) {
+[[gnu::noinline]] std::uint32_t Strategy::pick_value(const Choice& choice) {
   // Two bits for each kind of choice; at 0 it is always uneventful.
   const auto mood =
       static_cast<std::uint32_t>(temperament_ >> 2 * static_cast<int>(choice.kind)) & 3;
@@ -29,7 +30,11 @@ std::uint32_t Strategy::pick_value(const Choice& choice) {
       constexpr std::uint32_t kMostEarlyTimeouts = 8;
       return run.outcome.early_timeouts < kMostEarlyTimeouts && random_.below(4) < mood ? 1 : 0;
     }
-    case ChoiceKind::spurious_wake: return mood == 3 && random_.one_in(2) ? 1 : 0;
+    case ChoiceKind::spurious_wake: {
+      constexpr std::uint32_t kMostSpuriousWakes = 4;
+      return mood == 3 && run.outcome.spurious_wakes < kMostSpuriousWakes && random_.one_in(2) ? 1
+                                                                                               : 0;
+    }
     case ChoiceKind::weak_cas: return mood == 3 && random_.one_in(4) ? 1 : 0;
     case ChoiceKind::store:
       return random_.below(4) < mood ? 1 + random_.below(choice.count - 1) : 0;
@@ -38,6 +43,7 @@ std::uint32_t Strategy::pick_value(const Choice& choice) {
       return level + kPatienceLevels * random_.below(choice.count / kPatienceLevels);
     }
     case ChoiceKind::thread:
+    case ChoiceKind::grain:
     case ChoiceKind::access: break;
   }
   return 0;

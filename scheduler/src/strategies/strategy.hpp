@@ -27,14 +27,15 @@ class Strategy {
   ~Strategy() = default;
 
   virtual void begin(const Plan& plan) = 0;
-  // Returns one of `options`, whose announced operation then runs. `previous` ran last.
+  // Returns one of several `options`, whose announced operation then runs. `previous` ran last.
   virtual ThreadId pick(const ThreadSet& options, const Thread& previous) = 0;
-  // Sees each pick before it runs.
+  // Sees each step before it runs, if `observes_` is set.
   virtual void observe(const Thread& /*chosen*/) {}
   // Any choice but the next thread.
   virtual std::uint32_t pick_value(const Choice& choice);
 
   Random random_;
+  bool observes_ = false;
 
  private:
   // Differs between schedules: a bug that needs no disturbance hides from too many of them.

@@ -13,12 +13,13 @@ namespace {
 class Surw final : public Pos {
   void begin(const Plan& plan) override {
     Pos::begin(plan);
+    observes_ = true;
     selected_ = 0;
     total_ = 0;
     const auto events = profile.events();
     if (events.empty()) return;
     selected_ = events[random_.below(static_cast<std::uint32_t>(events.size()))].address;
-    std::fill_n(remaining_.begin(), profile.parents().size(), 0);
+    std::fill_n(remaining_.begin(), profile.slots(), 0);
     for (const Event& event : events) {
       if (event.address != selected_) continue;
       ++remaining_[event.thread];
@@ -36,7 +37,7 @@ class Surw final : public Pos {
 
   void observe(const Thread& chosen) override {
     if (total_ == 0 || !is_selected(chosen)) return;
-    if (chosen.id < profile.parents().size() && remaining_[chosen.id] != 0) {
+    if (chosen.id < profile.slots() && remaining_[chosen.id] != 0) {
       --remaining_[chosen.id];
       --total_;
     }

@@ -162,6 +162,10 @@ void engine::leave(Thread& from, Thread& to) {
   pass_baton(to);
 }
 
+void engine::retry_with_fine_grain() {
+  end_schedule(Ending::limit, "a spin that needs --memory-checks on to judge");
+}
+
 void engine::flush_output() { std::fflush(nullptr); }
 
 void engine::conclude() {

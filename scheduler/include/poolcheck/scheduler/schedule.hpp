@@ -56,6 +56,7 @@ enum class ChoiceKind : std::uint8_t {
   store,          // How many stores behind the newest one this load reads.
   patience,       // How long threads may spin before the scheduler turns fair.
   access,         // A plain access is a step. The value says which one of this turn.
+  grain,          // 1: no thread is preempted just before it unlocks, spawns or exits.
 };
 
 // For every kind but `thread` and `waiter`, 0 is the uneventful value.
