@@ -43,6 +43,8 @@ void describe_thread(ThreadEnd& end, const Thread& thread) {
   if (object == nullptr) return;
   end.object_kind = object->kind;
   end.object = object->id;
+  // A thread has no holder, and a condition variable's is only the thread that would destroy it.
+  if (end.operation == OperationKind::join || end.operation == OperationKind::wake) return;
   end.awaited = end.operation == OperationKind::destroy && !object->waiting.empty()
                     ? object->waiting.first()
                     : object->holder;

@@ -97,7 +97,6 @@ class Narrator {
   void tell_steps() {
     using scheduler::StepResult;
     for (const scheduler::Step& raw : steps_) {
-      if (raw.operation == scheduler::OperationKind::harness && !raw.preempts) continue;
       Step& step = finding_.steps.emplace_back();
       step.number = raw.number;
       step.thread = cast_.thread(raw.thread, raw.number);
@@ -106,7 +105,9 @@ class Narrator {
       step.result = word(raw.result);
       step.other = thread_if_any(raw.other, raw.number);
       step.text = step_phrase(raw, step.object, name_if_any(step.other));
-      step.stack = frames(raw.stack);
+      // Reports hide a step that has no stack, but it still tells a picture which thread ran.
+      const bool is_quiet = raw.operation == scheduler::OperationKind::harness && !raw.preempts;
+      if (!is_quiet) step.stack = frames(raw.stack);
       step.cause = raw.cause;
       step.nanoseconds = std::max<std::int64_t>(raw.nanoseconds - steps_.front().nanoseconds, 0);
       step.preempts = raw.preempts;
