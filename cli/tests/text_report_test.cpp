@@ -77,6 +77,14 @@ TEST(TextReport, ALongInterleavingKeepsTheStepsThatExplainIt) {
   EXPECT_THAT(text, HasSubstr("10000  pool.h:7   main        spins"));
 }
 
+TEST(TextReport, ASpinDoesNotCrowdOutWhatCameBeforeIt) {
+  stress::Finding finding = lost_wake_up();
+  for (std::uint32_t number = 4; number <= 1'000; ++number) {
+    finding.steps.push_back(step_at(number, 1, number == 10 ? "takes the task" : "spins", 7));
+  }
+  EXPECT_THAT(finding_text(finding), HasSubstr("takes the task"));
+}
+
 TEST(TextReport, TheUsersTextCannotReachTheTerminal) {
   stress::Finding finding = lost_wake_up();
   finding.sentence = finding.output = finding.steps[0].text = finding.threads[1].name = "\033[2J";

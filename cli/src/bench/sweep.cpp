@@ -1,5 +1,5 @@
-#include "poolcheck/pool/cpu_count.hpp"
 #include "bench/sweep.hpp"
+#include "poolcheck/pool/cpu_count.hpp"
 
 #include <fmt/format.h>
 

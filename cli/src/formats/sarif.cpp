@@ -32,7 +32,7 @@ std::string percent_encoded(const std::string& path) {
 Sarif sarif_message(const std::string& text) {
   std::string escaped;
   for (const char byte : printable_lines(text)) {
-    if (byte == '[' || byte == ']') escaped += '\\';
+    if (byte == '(' && escaped.ends_with(']')) escaped += ' ';
     if (byte == '{' || byte == '}') escaped += byte;
     escaped += byte;
   }

@@ -25,8 +25,29 @@ Emphasis emphasis_of(const stress::Event& event) {
   return event.fault ? Emphasis::fault : Emphasis::event;
 }
 
+// Marks each step that its thread has just taken, word for word, several times: a spin.
+std::vector<bool> repeats_in(const std::vector<Moment>& moments) {
+  constexpr std::size_t kLongestLoop = 12;
+  constexpr int kRoundsShown = 2;
+  std::vector<bool> repeats(moments.size());
+  for (std::size_t index = 0; index < moments.size(); ++index) {
+    const Moment& moment = moments[index];
+    if (moment.emphasis != Emphasis::none) continue;
+    int rounds = 0;
+    const std::size_t reach = std::min(index, kLongestLoop * kRoundsShown);
+    for (std::size_t back = 1; back <= reach; ++back) {
+      const Moment& earlier = moments[index - back];
+      if (earlier.thread != moment.thread || earlier.emphasis != Emphasis::none) break;
+      if (earlier.text == moment.text && earlier.place->line == moment.place->line) ++rounds;
+    }
+    repeats[index] = rounds >= kRoundsShown;
+  }
+  return repeats;
+}
+
 std::vector<bool> most_telling(const std::vector<Moment>& moments, std::size_t limit) {
   constexpr std::size_t kNeighbours = 2;
+  const std::vector<bool> repeats = repeats_in(moments);
   const auto weight = [&](std::size_t index) {
     if (moments[index].emphasis != Emphasis::none) {
       return 1 + static_cast<int>(moments[index].emphasis);
@@ -35,7 +56,7 @@ std::vector<bool> most_telling(const std::vector<Moment>& moments, std::size_t l
     for (std::size_t near = index - std::min(index, kNeighbours); near < end; ++near) {
       if (moments[near].emphasis > Emphasis::event) return 1;
     }
-    return 0;
+    return repeats[index] ? -1 : 0;
   };
   std::vector<std::size_t> order(moments.size());
   std::iota(order.rbegin(), order.rend(), 0);

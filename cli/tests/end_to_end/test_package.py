@@ -57,7 +57,7 @@ class Installed(EndToEnd):
         *_, search, replay, gdb = self.follow("docs/reproducing-a-race.md", typed="backtrace\n")
         self.assertRegex(search, r"account.cpp:\d+: error: .*\[no-data-race\]")
         self.assertIn("violated: ", replay)
-        self.assertRegex(gdb, r"#\d+ .*Account::withdraw .*account.cpp:\d+")
+        self.assertRegex(gdb, r"#\d+ .*Account::withdraw .*\s+at .*account.cpp:\d+")
         self.call("poolcheck", "run", "--exe", "build/account_test", "--", "--gtest_filter=None",
                   status=3)
 

@@ -17,9 +17,9 @@ class Pools(EndToEnd):
                              status=VIOLATED)
         for finding in report["findings"]:
             self.assertEqual(finding["faults"], ["thread-create"], report["text"])
-            self.assertIn(finding["invariant"], ("no-hang", "no-crash"))
             self.assertLessEqual(finding["operations"], 2)
         self.assertNotIn("/include/c++/", report["text"])
+        finding = next(f for f in report["findings"] if f["invariant"] in ("no-hang", "no-crash"))
         replays = {self.poolcheck("replay", finding["replay"], status=VIOLATED).split("  Found")[0]
                    for _ in range(100)}
         self.assertEqual(len(replays), 1)

@@ -32,7 +32,7 @@ struct Moment {
 std::vector<Moment> all_moments(const stress::Finding& finding);
 
 // Leaves out the harness's own steps. Past `limit`, keeps the emphasised moments, then their
-// neighbours, then the latest.
+// neighbours, then the latest; the rounds of a spin go first.
 std::vector<Moment> story_of(const stress::Finding& finding, std::size_t limit);
 
 // Printable, and safe for any index.
