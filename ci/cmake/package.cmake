@@ -11,7 +11,7 @@ if(POOLCHECK_COMMAND)
           RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
   # The engines that only the command links.
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ DESTINATION lib FILES_MATCHING
-          REGEX "/libpoolcheck_(bench|native|tsan)\\.(a|wrap)$")
+          REGEX "/libpoolcheck_(bench|native|trial|tsan)\\.(a|wrap)$")
   install(DIRECTORY ${public_header_folders} DESTINATION include)
   install(DIRECTORY adapters ci/templates DESTINATION share/poolcheck
           PATTERN CMakeLists.txt EXCLUDE PATTERN tests EXCLUDE)

@@ -26,6 +26,8 @@ Words compiler_words(const std::string& chosen) {
   return words;
 }
 
+}  // namespace
+
 void require_source(const std::filesystem::path& directory, const std::string& name) {
   const std::filesystem::path file = directory / name;
   if (access(file.c_str(), R_OK) != 0) {
@@ -38,8 +40,6 @@ void require_source(const std::filesystem::path& directory, const std::string& n
     throw stress::InputError(name + " is not named like a C or C++ source, object or library");
   }
 }
-
-}  // namespace
 
 Builder::Builder(const Recipe& recipe, Purpose purpose)
     : purpose_(purpose),
@@ -107,13 +107,18 @@ Words Builder::compile_command(const std::string& source) const {
   // Fortified copies and link-time optimisation would both bypass the instrumentation.
   Words required = {"-fsanitize=thread", "-U_FORTIFY_SOURCE", "-fno-lto", "-w"};
   if (timing) required = {"-fno-lto", "-w"};
+  if (purpose_ == Purpose::probe) required = {"-O0", "-g0", "-fno-lto", "-w"};
   required = required +
              (is_clang_ ? Words{"-gdwarf-aranges", "-ferror-limit=3"} : Words{"-fmax-errors=3"});
   return compiler_ + defaults + language + required + Words{"-c", source};
 }
 
-std::filesystem::path Builder::compile(const std::string& source) {
-  const Words command = compile_command(source);
+std::string Builder::preprocessed() {
+  return stress::read_file(compile(flags_.sources.front(), {"-E"}));
+}
+
+std::filesystem::path Builder::compile(const std::string& source, const Words& last_flags) {
+  const Words command = compile_command(source) + last_flags;
   BuildStep step{identity_ + command, flags_.include_folders, {}};
   step.search_folders.push_back((directory_ / source).parent_path());
   step.make = [&](const std::filesystem::path& object, const std::filesystem::path& rule) {

@@ -19,17 +19,23 @@ class BuildError : public stress::InputError {
   std::string diagnostics;
 };
 
+// Throws InputError unless it is a readable file that is named like code.
+void require_source(const std::filesystem::path& directory, const std::string& name);
+
 // What it returns stays in the cache for as long as the builder lives.
 // Every member throws BuildError, InputError or Interrupted.
 class Builder {
  public:
-  // Code that is only timed is optimised further, and not instrumented.
-  enum class Purpose : std::uint8_t { checking, timing };
+  // Code that is only timed is optimised further, and not instrumented. A probe is neither.
+  enum class Purpose : std::uint8_t { checking, timing, probe };
 
   explicit Builder(const Recipe& recipe, Purpose purpose = Purpose::checking);
 
   // Compiles, on every core, the sources that have changed. Later calls do nothing.
   const Words& objects();
+
+  // The first source, as the preprocessor leaves it.
+  std::string preprocessed();
 
   // Links objects() with `flags`, which come before the user's.
   std::filesystem::path link(const Words& flags);
@@ -38,7 +44,7 @@ class Builder {
 
  private:
   Words compile_command(const std::string& source) const;
-  std::filesystem::path compile(const std::string& source);
+  std::filesystem::path compile(const std::string& source, const Words& last_flags = {});
   void run_compiler(const Words& command, const std::string& failure) const;
   Words absolute_paths(const Words& files) const;
 

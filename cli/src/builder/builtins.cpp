@@ -37,6 +37,14 @@ Words builtin_names() {
   return names;
 }
 
+std::string builtin_summary(const std::string& name) {
+  const std::string adapter = stress::read_file(adapters_folder() / (name + ".cpp"));
+  const std::string packages = join(directive(adapter, "package"), ", ");
+  const std::size_t start = adapter.find_first_not_of("/ ");
+  return adapter.substr(start, adapter.find('\n') - start) +
+         (packages.empty() ? "" : " Needs " + packages + ".");
+}
+
 Builtin load_builtin(const std::string& name) {
   const Words names = builtin_names();
   if (std::find(names.begin(), names.end(), name) == names.end()) {

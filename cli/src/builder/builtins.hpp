@@ -22,6 +22,9 @@ struct Builtin {
 // Sorted.
 Words builtin_names();
 
+// The first line of the adapter's opening comment, and the package that it needs.
+std::string builtin_summary(const std::string& name);
+
 // Throws InputError if there is no such adapter, or pkg-config does not know its library.
 Builtin load_builtin(const std::string& name);
 

@@ -7,8 +7,10 @@ namespace poolcheck::cli {
 
 Action define_check(CLI::App& app) {
   const auto command = std::make_shared<SearchCommand>();
-  app.add_option("FILES", command->recipe.sources, "The adapter, then the pool's own sources")
+  app.add_option("FILES", command->recipe.sources,
+                 "The adapter or the pool's header, then its sources")
       ->type_name("");
+  add_class_option(app, command->class_name);
   app.add_option("--builtin", command->recipe.builtin, "Check a pool whose adapter is included")
       ->type_name("NAME");
   command->add_options(app);
@@ -18,7 +20,7 @@ Action define_check(CLI::App& app) {
     Recipe& recipe = command->recipe;
     recipe.flags = flags;
     if (recipe.sources.empty() == recipe.builtin.empty()) {
-      throw stress::InputError("check needs either an adapter file or --builtin NAME");
+      throw stress::InputError("check needs either an adapter file, a header or --builtin NAME");
     }
     const std::string name = recipe.builtin.empty() ? recipe.sources.front() : recipe.builtin;
     return command->execute(stress::SubjectKind::pool, name);

@@ -28,6 +28,10 @@ using Action = std::function<int(const Words& trailing)>;
 
 // Each declares its options on `app`. What it returns is called once they have been parsed.
 Action define_check(CLI::App& app);
+Action define_init(CLI::App& app);
+Action define_survey(CLI::App& app);
+Action define_list(CLI::App& app);
+Action define_explain(CLI::App& app);
 Action define_run(CLI::App& app);
 Action define_replay(CLI::App& app);
 Action define_merge(CLI::App& app);

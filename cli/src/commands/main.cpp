@@ -17,10 +17,14 @@ struct Subcommand {
 
 constexpr Subcommand kSubcommands[] = {
     {"check", "Check that a thread pool keeps its promises", define_check},
+    {"init", "Print the adapter inferred from a pool's header, to edit", define_init},
+    {"survey", "Check many pools, and print a matrix of their invariants", define_survey},
     {"run", "Explore the schedules of any program with a main()", define_run},
     {"replay", "Repeat a saved failure", define_replay},
     {"merge", "Join the reports of a campaign's shards", define_merge},
     {"bench", "Time a thread pool, overload it and close it", define_bench},
+    {"list", "List the invariants, faults, contract fields and built-in pools", define_list},
+    {"explain", "Describe an invariant, with its usual cause and fix", define_explain},
     {"manual", "Print the man page", define_manual},
 };
 

@@ -6,6 +6,7 @@
 #include "builder/builder.hpp"
 #include "builder/interrupt.hpp"
 #include "commands/terminal.hpp"
+#include "infer/infer.hpp"
 
 namespace poolcheck::cli {
 namespace {
@@ -62,6 +63,35 @@ stress::Subject make_subject(stress::SubjectKind kind, const std::string& name,
   return subject;
 }
 
+void add_class_option(CLI::App& app, std::string& class_name) {
+  app.add_option("--class", class_name, "Which class in the header is the pool")->type_name("NAME");
+}
+
+stress::Report search_recipe(stress::SubjectKind kind, const std::string& name,
+                             const Recipe& recipe, const std::string& class_name,
+                             const Words& arguments, const stress::Options& options,
+                             const stress::Observer& observer,
+                             const std::function<void(const std::string&)>& show) {
+  if (kind != stress::SubjectKind::pool || !starts_with_header(recipe)) {
+    if (!class_name.empty()) throw stress::InputError("--class needs a header as the first file");
+    return stress::search(make_subject(kind, name, recipe, arguments), options, observer);
+  }
+  show_status("inferring an adapter from " + name);
+  const Inference inference = infer_adapter(recipe, class_name);
+  const std::string advice = "`poolcheck init " + shell_word(name) +
+                             (class_name.empty() ? "" : " --class " + shell_word(class_name)) +
+                             "` prints the inferred adapter, to edit.";
+  show(inference.summary + advice + "\n\n");
+  stress::Report report =
+      stress::search(make_subject(kind, name, inference.recipe), options, observer);
+  if (!inference.doubts.empty()) report.notes.push_back(join(inference.doubts, " ") + " " + advice);
+  if (report.verdict == stress::Verdict::held && !inference.open_question.empty()) {
+    report.verdict = stress::Verdict::inconclusive;
+    report.reason = inference.open_question;
+  }
+  return report;
+}
+
 void SearchCommand::add_options(CLI::App& app) {
   options.add_options(app);
   outputs.add_options(app);
@@ -70,8 +100,8 @@ void SearchCommand::add_options(CLI::App& app) {
 int SearchCommand::execute(stress::SubjectKind kind, const std::string& name) {
   const stress::Options resolved = options.resolve();
   outputs.check_paths(recipe.sources + Words{recipe.executable});
-  const stress::Subject subject = make_subject(kind, name, recipe, arguments);
-  const stress::Report report = stress::search(subject, resolved, outputs.observer());
+  const stress::Report report =
+      search_recipe(kind, name, recipe, class_name, arguments, resolved, outputs.observer(), print);
   outputs.deliver(report);
   return exit_status(report.verdict);
 }
