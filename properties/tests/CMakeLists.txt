@@ -1,0 +1,2 @@
+poolcheck_test(properties_tests SOURCES judge_test.cpp scenarios_test.cpp
+               LIBRARIES poolcheck_properties)
