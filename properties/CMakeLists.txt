@@ -38,3 +38,7 @@ poolcheck_target(poolcheck_properties)
 target_include_directories(poolcheck_properties PRIVATE src)
 target_link_libraries(poolcheck_properties PUBLIC poolcheck_properties_headers
                       PRIVATE rapidcheck nlohmann_json::nlohmann_json)
+
+if(POOLCHECK_TESTS)
+  add_subdirectory(tests)
+endif()

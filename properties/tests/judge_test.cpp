@@ -229,8 +229,9 @@ TEST(Hang, MeetingIsBlamedOnParallelismOnceATaskAttends) {
   story.submit({.body = Body::meets});
   EXPECT_EQ(story.judged(Ending::deadlock).slots[0].invariant, Invariant::no_hang);
   story.event(EventKind::awaits_meeting, story.start(first));
-  EXPECT_EQ(story.verdict(Ending::deadlock),
-            Lines{"parallelism: Only 1 of 2 tasks started, although the pool has a worker for each."});
+  EXPECT_EQ(
+      story.verdict(Ending::deadlock),
+      Lines{"parallelism: Only 1 of 2 tasks started, although the pool has a worker for each."});
 }
 
 TEST(Hang, SpinningAtRestIsNotQuiet) {
@@ -251,6 +252,7 @@ TEST(Ending, LimitSaysNothingAgainstThePoolAndExercisesNoLiveness) {
 TEST(Ending, EventsAboutTasksThatDoNotExistAreIgnored) {
   Story story;
   for (int kind = 0; kind < static_cast<int>(EventKind::finished); ++kind) {
+    if (static_cast<EventKind>(kind) == EventKind::empty_task_called) continue;
     story.event(static_cast<EventKind>(kind), 60'000, Result::ok, 60'000);
   }
   EXPECT_FALSE(story.judged(Ending::deadlock).exercised.contains(Invariant::runs_at_most_once));

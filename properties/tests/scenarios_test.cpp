@@ -175,7 +175,10 @@ TEST(Legality, FollowsTheContract) {
             {},
             {.concurrent_close = true},
             scenario_of({{Action::drain, 1}, {Action::drain}})},
-           {"uncollected throw", {.on_throw = OnThrow::rethrown}, {}, scenario_of({{.throws = true}})},
+           {"uncollected throw",
+            {.on_throw = OnThrow::rethrown},
+            {},
+            scenario_of({{.throws = true}})},
            {"meeting", {.work_conserving = false}, {}, scenario_of({meets})},
            {"second pool", {.multiple_pools = false}, {}, scenario_of({{.pool = 1}})},
        }) {
