@@ -5,7 +5,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::backpressure {
+namespace backpressure {
+
+using namespace specimens;
 
 using poolcheck::WhenFull;
 
@@ -190,4 +192,4 @@ SPECIMEN(DropOldestPool, drop_retries_for_ever, "no-hang");
 SPECIMEN(DropOldestPool, drop_not_counted, "counters-exact");
 SPECIMEN(DropOldestPool, drops_the_wrong_end, "capacity-respected");
 
-}  // namespace specimens::backpressure
+}  // namespace backpressure

@@ -3,7 +3,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::cancellation {
+namespace cancellation {
+
+using namespace specimens;
 
 enum class Bug { none, cancel_runs_backlog, cancel_joins_before_stopping, ignores_callers_token };
 
@@ -60,4 +62,4 @@ SPECIMEN(CancellingPool, cancel_runs_backlog, "cancel-cancels");
 SPECIMEN(CancellingPool, cancel_joins_before_stopping, "stop-delivered");
 SPECIMEN(CancellingPool, ignores_callers_token, "stop-delivered");
 
-}  // namespace specimens::cancellation
+}  // namespace cancellation

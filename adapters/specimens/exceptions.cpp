@@ -3,7 +3,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::exceptions {
+namespace exceptions {
+
+using namespace specimens;
 
 enum class Bug {
   none,
@@ -67,4 +69,4 @@ SPECIMEN(RethrowingPool, exception_never_cleared, "result-faithful");
 SPECIMEN(RethrowingPool, exception_swallowed, "result-faithful");
 SPECIMEN(RethrowingPool, throwing_copy_stays_counted, "no-hang");
 
-}  // namespace specimens::exceptions
+}  // namespace exceptions

@@ -6,7 +6,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::futures {
+namespace futures {
+
+using namespace specimens;
 
 enum class Bug { none, results_share_a_slot, throw_becomes_a_value, parent_does_not_help };
 
@@ -69,4 +71,4 @@ SPECIMEN(HelpingPool, results_share_a_slot, "result-faithful");
 SPECIMEN(HelpingPool, throw_becomes_a_value, "result-faithful");
 SPECIMEN(HelpingPool, parent_does_not_help, "no-hang");
 
-}  // namespace specimens::futures
+}  // namespace futures

@@ -3,7 +3,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::lifetime {
+namespace lifetime {
+
+using namespace specimens;
 
 enum class Bug {
   none,
@@ -96,4 +98,4 @@ TWIN(CountingOutPool);
 SPECIMEN(CountingOutPool, waits_only_for_empty_queue, "nothing-after-stopped");
 SPECIMEN(CountingOutPool, notifies_after_unlock, "no-use-after-free");
 
-}  // namespace specimens::lifetime
+}  // namespace lifetime

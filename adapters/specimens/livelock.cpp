@@ -1,7 +1,9 @@
 // The pool spins for ever when it should stop.
 #include "specimen.hpp"
 
-namespace specimens::livelock {
+namespace livelock {
+
+using namespace specimens;
 
 enum class Bug { none, discarded_tasks_stay_counted, spins_on_true_condition };
 
@@ -52,4 +54,4 @@ TWIN(DiscardingPool);
 SPECIMEN(DiscardingPool, discarded_tasks_stay_counted, "no-hang");
 SPECIMEN(DiscardingPool, spins_on_true_condition, "no-hang");
 
-}  // namespace specimens::livelock
+}  // namespace livelock

@@ -1,7 +1,9 @@
 // A task is accepted, and the close loses it.
 #include "specimen.hpp"
 
-namespace specimens::lost_at_close {
+namespace lost_at_close {
+
+using namespace specimens;
 
 enum class Bug { none, checks_then_pushes, never_checks, workers_leave_backlog };
 
@@ -41,4 +43,4 @@ SPECIMEN(DrainingPool, checks_then_pushes, "accepted-runs");
 SPECIMEN(DrainingPool, never_checks, "closed-refuses");
 SPECIMEN(DrainingPool, workers_leave_backlog, "accepted-runs");
 
-}  // namespace specimens::lost_at_close
+}  // namespace lost_at_close

@@ -1,7 +1,9 @@
 // Pausing and resuming.
 #include "specimen.hpp"
 
-namespace specimens::pausing {
+namespace pausing {
+
+using namespace specimens;
 
 enum class Bug {
   none,
@@ -65,4 +67,4 @@ SPECIMEN(PausingPool, resume_overtakes_pause, "no-hang");
 SPECIMEN(PausingPool, spins_while_paused, "idle-is-quiet");
 SPECIMEN(PausingPool, sleeper_ignores_pause, "pause-holds");
 
-}  // namespace specimens::pausing
+}  // namespace pausing

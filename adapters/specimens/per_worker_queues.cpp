@@ -3,7 +3,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::per_worker_queues {
+namespace per_worker_queues {
+
+using namespace specimens;
 
 enum class Bug {
   none,
@@ -90,4 +92,4 @@ SPECIMEN(RoutingPool, routes_to_missing_worker, "no-hang");
 SPECIMEN(RoutingPool, workers_leave_before_children, "accepted-runs");
 SPECIMEN(RoutingPool, worker_index_not_tied_to_pool, "no-crash");
 
-}  // namespace specimens::per_worker_queues
+}  // namespace per_worker_queues

@@ -1,7 +1,9 @@
 // Workers take the wrong task, or too many take one.
 #include "specimen.hpp"
 
-namespace specimens::queueing {
+namespace queueing {
+
+using namespace specimens;
 
 enum class Bug { none, peeks_then_pops, takes_newest_first, one_worker_too_many };
 
@@ -38,4 +40,4 @@ SPECIMEN(FifoPool, peeks_then_pops, "runs-at-most-once");
 SPECIMEN(FifoPool, takes_newest_first, "fifo-order");
 SPECIMEN(FifoPool, one_worker_too_many, "parallelism");
 
-}  // namespace specimens::queueing
+}  // namespace queueing

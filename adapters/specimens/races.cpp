@@ -1,7 +1,9 @@
 // Plain memory is used with nothing to order the uses.
 #include "specimen.hpp"
 
-namespace specimens::races {
+namespace races {
+
+using namespace specimens;
 
 enum class Bug { none, rereads_after_unlock, workers_start_before_members };
 
@@ -42,4 +44,4 @@ TWIN(ThriftyPool);
 SPECIMEN(ThriftyPool, rereads_after_unlock, "no-data-race");
 SPECIMEN(ThriftyPool, workers_start_before_members, "no-data-race");
 
-}  // namespace specimens::races
+}  // namespace races

@@ -1,7 +1,9 @@
 // The number of workers changes.
 #include "specimen.hpp"
 
-namespace specimens::resizing {
+namespace resizing {
+
+using namespace specimens;
 
 enum class Bug { none, shrinking_detaches_workers, resize_replaces_queue };
 
@@ -49,4 +51,4 @@ TWIN(ResizingPool);
 SPECIMEN(ResizingPool, shrinking_detaches_workers, "workers-joined");
 SPECIMEN(ResizingPool, resize_replaces_queue, "accepted-runs");
 
-}  // namespace specimens::resizing
+}  // namespace resizing

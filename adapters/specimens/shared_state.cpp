@@ -3,7 +3,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::shared_state {
+namespace shared_state {
+
+using namespace specimens;
 
 enum class Bug { none, global_keep_alive_flag };
 
@@ -48,4 +50,4 @@ class KeepAlivePool : MutexPool<Bug> {
 TWIN(KeepAlivePool);
 SPECIMEN(KeepAlivePool, global_keep_alive_flag, "no-hang");
 
-}  // namespace specimens::shared_state
+}  // namespace shared_state

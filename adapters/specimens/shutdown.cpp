@@ -4,7 +4,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::shutdown {
+namespace stopping {
+
+using namespace specimens;
 
 enum class Bug {
   none,
@@ -131,4 +133,4 @@ class MessagePool : Flawed<Bug> {
 TWIN(MessagePool);
 SPECIMEN(MessagePool, takes_anothers_stop_message, "no-hang");
 
-}  // namespace specimens::shutdown
+}  // namespace stopping

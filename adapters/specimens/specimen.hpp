@@ -130,5 +130,5 @@ struct With : Pool {
 
 // The fixed twin is the variant named after the pool, and a specimen the one named after its bug.
 // The tests read the invariant from here.
-#define TWIN(POOL) POOLCHECK_NAMED_POOL(#POOL, specimens::With<POOL, Bug::none>)
-#define SPECIMEN(POOL, BUG, INVARIANT) POOLCHECK_NAMED_POOL(#BUG, specimens::With<POOL, Bug::BUG>)
+#define TWIN(POOL) POOLCHECK_NAMED_POOL(#POOL, ::specimens::With<POOL, Bug::none>)
+#define SPECIMEN(POOL, BUG, INVARIANT) POOLCHECK_NAMED_POOL(#BUG, ::specimens::With<POOL, Bug::BUG>)

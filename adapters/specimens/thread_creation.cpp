@@ -4,7 +4,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::thread_creation {
+namespace thread_creation {
+
+using namespace specimens;
 
 enum class Bug {
   none,
@@ -58,4 +60,4 @@ SPECIMEN(StartingPool, destroys_condition_under_worker, "no-use-after-free");
 SPECIMEN(StartingPool, joins_workers_never_told_to_stop, "no-hang");
 SPECIMEN(StartingPool, waits_for_missing_worker, "no-hang");
 
-}  // namespace specimens::thread_creation
+}  // namespace thread_creation

@@ -3,7 +3,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::three_bugs {
+namespace three_bugs {
+
+using namespace specimens;
 
 enum class Bug { none, three_bugs };
 
@@ -51,4 +53,4 @@ class EverydayPool : MutexPool<Bug> {
 TWIN(EverydayPool);
 SPECIMEN(EverydayPool, three_bugs, "accepted-runs no-crash no-hang");
 
-}  // namespace specimens::three_bugs
+}  // namespace three_bugs

@@ -1,7 +1,9 @@
 // The pool runs its user's code while it holds a lock, or keeps it too long.
 #include "specimen.hpp"
 
-namespace specimens::user_code {
+namespace user_code {
+
+using namespace specimens;
 
 enum class Bug {
   none,
@@ -62,4 +64,4 @@ SPECIMEN(ReentrantPool, destroys_task_under_lock, "no-hang");
 SPECIMEN(ReentrantPool, wait_holds_submit_lock, "no-hang");
 SPECIMEN(ReentrantPool, keeps_last_task, "captures-released");
 
-}  // namespace specimens::user_code
+}  // namespace user_code

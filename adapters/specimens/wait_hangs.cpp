@@ -4,7 +4,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::wait_hangs {
+namespace wait_hangs {
+
+using namespace specimens;
 
 enum class Bug {
   none,
@@ -75,4 +77,4 @@ SPECIMEN(WaitablePool, two_waiters_one_signal, "no-hang");
 SPECIMEN(WaitablePool, timed_waiter_clears_flag, "no-hang");
 SPECIMEN(WaitablePool, purge_tells_nobody, "no-hang");
 
-}  // namespace specimens::wait_hangs
+}  // namespace wait_hangs

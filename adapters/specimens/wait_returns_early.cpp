@@ -1,7 +1,9 @@
 // A wait for idle returns while there is still work.
 #include "specimen.hpp"
 
-namespace specimens::wait_returns_early {
+namespace wait_returns_early {
+
+using namespace specimens;
 
 enum class Bug { none, counts_work_only_once_taken, stale_done_token, no_recheck_after_waking };
 
@@ -50,4 +52,4 @@ SPECIMEN(TokenPool, counts_work_only_once_taken, "idle-means-idle");
 SPECIMEN(TokenPool, stale_done_token, "idle-means-idle");
 SPECIMEN(TokenPool, no_recheck_after_waking, "idle-means-idle");
 
-}  // namespace specimens::wait_returns_early
+}  // namespace wait_returns_early

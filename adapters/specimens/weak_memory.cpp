@@ -3,7 +3,9 @@
 
 #include "specimen.hpp"
 
-namespace specimens::weak_memory {
+namespace weak_memory {
+
+using namespace specimens;
 
 enum class Bug { none, no_fence_before_reading_sleepers, relaxed_decrement_publishes };
 
@@ -83,4 +85,4 @@ TWIN(FastPathPool);
 SPECIMEN(FastPathPool, no_fence_before_reading_sleepers, "no-hang");
 SPECIMEN(FastPathPool, relaxed_decrement_publishes, "no-data-race");
 
-}  // namespace specimens::weak_memory
+}  // namespace weak_memory

@@ -1,7 +1,9 @@
 // A task is queued, and a worker sleeps on.
 #include "specimen.hpp"
 
-namespace specimens::worker_wakeup {
+namespace worker_wakeup {
+
+using namespace specimens;
 
 enum class Bug { none, push_and_sleep_use_different_mutexes, signals_only_when_empty };
 
@@ -69,4 +71,4 @@ TWIN(TwoLockPool);
 SPECIMEN(TwoLockPool, push_and_sleep_use_different_mutexes, "no-hang");
 SPECIMEN(TwoLockPool, signals_only_when_empty, "parallelism");
 
-}  // namespace specimens::worker_wakeup
+}  // namespace worker_wakeup
