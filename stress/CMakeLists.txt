@@ -71,7 +71,10 @@ foreach(target poolcheck_stress_worker poolcheck_native)
 endforeach()
 target_link_libraries(poolcheck_native PRIVATE ${worker_parts})
 
-add_library(poolcheck_controlled SHARED)
+add_library(poolcheck_controlled SHARED src/gtest/test_program.cpp ../properties/src/words/invariant.cpp)
+poolcheck_worker_target(poolcheck_controlled)
+target_include_directories(poolcheck_controlled PRIVATE src
+                           PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(poolcheck_controlled PRIVATE poolcheck_scheduler_fibers ${worker_parts})
 target_link_options(poolcheck_controlled PRIVATE LINKER:-Bsymbolic-functions,-z,now,-z,defs)
 
@@ -81,7 +84,11 @@ add_custom_command(OUTPUT boost_context.o VERBATIM
                            ${POOLCHECK_CONTEXT_ARCHIVE} -o boost_context.o)
 add_library(poolcheck_tsan STATIC ${CMAKE_CURRENT_BINARY_DIR}/boost_context.o)
 target_link_libraries(poolcheck_tsan PRIVATE poolcheck_scheduler_threads ${worker_parts})
-set_target_properties(poolcheck_controlled poolcheck_tsan PROPERTIES LINKER_LANGUAGE CXX)
+set_target_properties(poolcheck_tsan PROPERTIES LINKER_LANGUAGE CXX)
 
 add_custom_target(poolcheck_worker_libraries
                   DEPENDS poolcheck_controlled poolcheck_tsan poolcheck_native)
+
+if(POOLCHECK_TESTS)
+  add_subdirectory(tests)
+endif()

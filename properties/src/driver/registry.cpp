@@ -62,8 +62,11 @@ std::optional<std::size_t> find_variant(std::string_view name) {
 
 bool poolcheck::detail::register_pool(const PoolTable& table) {
   using namespace properties;
+  // Code that comes after the checkpoint registers its adapters again in every schedule.
+  const auto same_name = find_variant(name_of(table));
+  if (same_name && variants[*same_name].construct == table.construct) return true;
   // A scenario names its variant, so one that could not be told apart would go unchecked.
-  const char* const problem = find_variant(name_of(table)) ? "another adapter has the same name"
+  const char* const problem = same_name ? "another adapter has the same name"
                               : registered == kMaxVariants ? "there are too many adapters"
                                                            : nullptr;
   if (problem != nullptr) {

@@ -16,6 +16,7 @@
 #include <system_error>
 
 #include "poolcheck/stress/files.hpp"
+#include "processes/arguments.hpp"
 #include "worker/memory_use.hpp"
 
 namespace poolcheck::stress {
@@ -38,14 +39,6 @@ std::vector<std::string> environment_with(std::vector<std::string> settings) {
     if (std::ranges::none_of(std::span(settings).first(own), replaces)) settings.emplace_back(text);
   }
   return settings;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (std::string& text : texts) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 // Between fork and exec, where only system calls are safe.

@@ -39,7 +39,7 @@ void decide_verdict(Report& report) {
       if (invariant.schedules > 0) std::erase(missed, invariant.name);
     }
     if (!missed.empty()) {
-      report.reason = fmt::format("required but not exercised: {}", fmt::join(missed, ", "));
+      report.reason = fmt::format("{}: {}", kRequiredButMissed, fmt::join(missed, ", "));
     }
   }
   report.verdict = report.reason.empty() ? Verdict::held : Verdict::inconclusive;

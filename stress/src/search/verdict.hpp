@@ -4,6 +4,8 @@
 
 namespace poolcheck::stress {
 
+inline constexpr std::string_view kRequiredButMissed = "required but not exercised";
+
 // Sets the verdict from the findings, from `reason` if something already stands against a pass,
 // and from the required invariants. Puts the findings in the order of the campaign.
 void decide_verdict(Report& report);

@@ -206,13 +206,12 @@ void drive_pool() {
 
 Channel& channel() { return *the_channel; }
 
-// The linker puts this in place of main() in a pool's worker.
-extern "C" __attribute__((visibility("default"))) int __wrap_main() {
+void serve_as_pool() {
   scheduler::checkpoint();
-  if (the_channel == nullptr) {
-    constexpr std::string_view kAdvice = "This is a worker program. Run it through poolcheck.\n";
+  if (the_channel == nullptr || !channel().request.is_pool) {
+    constexpr std::string_view kAdvice = "This drives a pool. Run it through `poolcheck check`.\n";
     syscall(SYS_write, STDERR_FILENO, kAdvice.data(), kAdvice.size());
-    return 2;
+    _exit(2);
   }
   if (channel().request.describe) {
     describe_pools();
@@ -221,6 +220,9 @@ extern "C" __attribute__((visibility("default"))) int __wrap_main() {
   }
   scheduler::finish(0);
 }
+
+// The linker puts this in place of main() in a pool's worker.
+extern "C" __attribute__((visibility("default"))) int __wrap_main() { serve_as_pool(); }
 
 }  // namespace poolcheck::stress
 

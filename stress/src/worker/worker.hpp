@@ -8,4 +8,7 @@ namespace poolcheck::stress {
 // Valid from the checkpoint on.
 Channel& channel();
 
+// What a pool's worker does in place of a program of its own.
+[[noreturn]] void serve_as_pool();
+
 }  // namespace poolcheck::stress

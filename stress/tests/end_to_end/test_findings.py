@@ -1,0 +1,105 @@
+"""What a failure becomes: shrunk, explained, grouped by cause, and replayed."""
+import json
+import unittest
+
+from harness import HELD, VIOLATED
+from subjects import PROGRAMS, SupervisorTest, functions, summary
+
+
+class Programs(SupervisorTest):
+    def test_a_lost_wake_up_names_the_waiter_and_the_notify(self):
+        finding = self.only_finding(self.mishap("lost-wake", status=VIOLATED))
+        [wait] = [wait for wait in finding["waits"] if wait["early_notify"]]
+        [notify] = [step for step in finding["steps"] if step["number"] == wait["early_notify"]]
+        self.assertEqual(functions(wait["stack"]), ["await_ready", "call"])
+        self.assertEqual(notify["stack"][0]["function"], "announce_without_lock")
+        line = (PROGRAMS / "mishaps.c").read_text().splitlines()[finding["frame"]["line"] - 1]
+        self.assertIn("pthread_cond_wait", line)
+
+    def test_only_the_preemption_that_matters_is_left(self):
+        finding = self.only_finding(self.mishap("lost-update", status=VIOLATED))
+        self.assertEqual(sum(step["preempts"] for step in finding["steps"]), 1)
+        self.assertEqual(finding["output"], "turns: 1\n")
+
+    def test_each_ending_breaks_its_own_invariant(self):
+        for mode, invariant, function in [
+                ("race", "no-data-race", "add_apple"), ("crash", "no-crash", "crash"),
+                ("early-crash", "no-crash", "crash"), ("freed", "no-use-after-free", "use_block"),
+                ("glutton", "no-crash", "eat_memory"), ("livelock", "no-hang", "spin_until_ready")]:
+            with self.subTest(mode):
+                finding = self.only_finding(self.mishap(mode, status=VIOLATED, schedules=8))
+                self.assertEqual(finding["invariant"], invariant)
+                self.assertEqual(finding["frame"]["function"], function)
+
+    def test_there_is_one_finding_for_each_bug(self):
+        for mode, bugs in [("one-variable", 1), ("two-hangs", 2), ("three-bugs", 3)]:
+            with self.subTest(mode):
+                self.assertEqual(len(self.mishap(mode, status=VIOLATED)["findings"]), bugs)
+
+    def test_a_flood_of_output_keeps_its_start_and_its_end(self):
+        output = self.only_finding(self.mishap("flood", status=VIOLATED, schedules=1))["output"]
+        self.assertLessEqual(len(output), 64 << 10)
+        self.assertTrue(output.startswith("line 0 of"))
+        self.assertTrue(output.endswith("line 19999 of the flood\n"))
+
+    def test_a_replay_is_exact_until_the_code_changes(self):
+        self.copy_program("mishaps.c")
+        found = self.only_finding(self.report("run", "mishaps.c", "--arg=lost-wake", "--ci",
+                                              "--fail-fast", status=VIOLATED))
+        again = self.report("replay", found["replay"], status=VIOLATED)
+        self.assertEqual(self.only_finding(again), found)
+
+        self.replace("mishaps.c", "  ready = 1;", "  ++turns;\n  ++turns;\n  ready = 1;")
+        edited = self.report("replay", found["replay"], status=VIOLATED)
+        self.assertRegex(edited["notes"][0], "code has changed.*still there")
+        self.assertEqual(self.only_finding(edited)["id"], found["id"])
+
+        self.replace("mishaps.c", "  ready = 1;",
+                     "  pthread_mutex_lock(&first); ready = 1; pthread_mutex_unlock(&first);")
+        fixed = self.report("replay", found["replay"], "--schedules", 5000, status=HELD)
+        self.assertIn("The bug is gone", fixed["notes"][0])
+
+    def test_gdb_stops_in_the_users_code(self):
+        def session(finding, *options):
+            return self.poolcheck("replay", finding["replay"], "--gdb", *options, "--", "-batch",
+                                  "-ex", "echo @@@", "-ex", "frame", "-ex", "info threads"
+                                  ).split("@@@")[1]
+
+        crash = self.only_finding(self.mishap("crash", status=VIOLATED, schedules=1))
+        self.assertRegex(session(crash), r"\A#\d+ .*crash \(\)(.|\n)*\n  1 +Thread.*\n\* \d +Thread")
+        hang = self.only_finding(self.mishap("lost-wake", status=VIOLATED))
+        [notify] = [step for step in hang["steps"] if step["result"] == "unheard"]
+        self.assertRegex(session(hang, "--step", notify["number"]), r"\A#\d+ .*announce_without_lock")
+
+
+class Pools(SupervisorTest):
+    def check(self, *options, status=VIOLATED):
+        return self.report("check", "small_pool.cpp", "--ci", "--schedules", 20000,
+                           "--out", self.folder / "out", *options, "--", "-DBUGS=7",
+                           status=status, cwd=PROGRAMS)
+
+    def test_three_bugs_give_three_findings_with_the_same_ids_for_any_seed(self):
+        reports = [self.check("--seed", seed) for seed in (1, 2, 3)]
+        ids = [sorted(finding["id"] for finding in report["findings"]) for report in reports]
+        self.assertEqual([name[:-5] for name in ids[0]], ["no-data-race", "no-hang", "no-hang"])
+        self.assertEqual(ids, [ids[0]] * 3)
+        for finding in reports[0]["findings"]:
+            self.assertLessEqual(finding["operations"], 2)
+            self.assertEqual(finding["faults"], [])
+            for step in finding["steps"]:
+                self.assertLessEqual({frame["file"] for frame in step["stack"]},
+                                     {str(PROGRAMS / "small_pool.hpp")})
+
+    def test_jobs_and_shards_do_not_change_the_result(self):
+        one, many = self.check("--jobs", 1), self.check("--jobs", 5)
+        self.assertEqual(summary(one), summary(many))
+        self.assertEqual(one["coverage"], many["coverage"])
+        for shard in (1, 2, 3):
+            part = self.check("--shard", f"{shard}/3", status=None)
+            self.write(f"{shard}.json", json.dumps(part))
+        merged = self.report("merge", "3.json", "1.json", "2.json", status=VIOLATED)
+        self.assertEqual([row[:2] for row in summary(merged)], [row[:2] for row in summary(one)])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,69 @@
+#include <gmock/gmock.h>
+
+#include "complaint.hpp"
+#include "poolcheck/stress/report_file.hpp"
+
+namespace poolcheck::stress {
+namespace {
+
+std::vector<Report> two_shards() {
+  std::vector<Report> shards(2);
+  for (std::uint32_t index = 1; index <= 2; ++index) {
+    Report& shard = shards[index - 1];
+    shard.shard = {index, 2};
+    shard.coverage.engines.emplace_back().schedules = 10;
+    shard.coverage.invariants = {{"no-hang", 10}, {"fifo-order", index - 1}, {"pause-holds", 0}};
+  }
+  return shards;
+}
+
+Finding finding_at(std::uint64_t schedule) {
+  Finding finding;
+  finding.id = "no-hang-1234";
+  finding.first_schedule = schedule;
+  return finding;
+}
+
+TEST(Merge, AddsCoverageAndKeepsTheEarliestOfEachFinding) {
+  std::vector<Report> shards = two_shards();
+  shards[0].findings = {finding_at(90)};
+  shards[1].findings = {finding_at(20)};
+  const Report merged = merge(shards);
+  EXPECT_EQ(merged.verdict, Verdict::violated);
+  ASSERT_EQ(merged.findings.size(), 1U);
+  EXPECT_EQ(merged.findings[0].first_schedule, 20U);
+  EXPECT_EQ(merged.coverage.engines[0].schedules, 20U);
+  EXPECT_THAT(not_exercised(merged), testing::ElementsAre("pause-holds"));
+}
+
+TEST(Merge, ARequiredInvariantMustBeExercisedInSomeShard) {
+  std::vector<Report> shards = two_shards();
+  shards[0].required = {"fifo-order"};
+  EXPECT_EQ(merge(shards).verdict, Verdict::held);
+  shards[0].required = {"pause-holds"};
+  EXPECT_EQ(merge(shards).verdict, Verdict::inconclusive);
+}
+
+TEST(Merge, AKnownFindingIsStaleOnlyIfNoShardSawIt) {
+  std::vector<Report> shards = two_shards();
+  shards[0].stale_baseline = {"a", "b"};
+  shards[1].stale_baseline = {"b"};
+  EXPECT_THAT(merge(shards).stale_baseline, testing::ElementsAre("b"));
+}
+
+TEST(Merge, AMissingOrInconclusiveShardIsNoPass) {
+  std::vector<Report> shards = two_shards();
+  EXPECT_EQ(merge({shards[0]}).verdict, Verdict::inconclusive);
+  shards[1].reason = "it was interrupted";
+  EXPECT_EQ(merge(shards).verdict, Verdict::inconclusive);
+}
+
+TEST(Merge, RefusesWhatIsNotOneCampaign) {
+  std::vector<Report> shards = two_shards();
+  EXPECT_THAT(complaint([&] { merge({shards[0], shards[0]}); }), testing::HasSubstr("twice"));
+  shards[1].seed = 2;
+  EXPECT_THAT(complaint([&] { merge(shards); }), testing::HasSubstr("different campaigns"));
+}
+
+}  // namespace
+}  // namespace poolcheck::stress

@@ -1,0 +1,30 @@
+#include <atomic>
+#include <poolcheck/gtest.hpp>
+#include <thread>
+
+#include "small_pool.hpp"
+
+namespace {
+
+template <class Add>
+int add_on_two_threads(Add add) {
+  std::atomic<int> sum = 0;
+  std::thread other([&] { add(sum); });
+  add(sum);
+  other.join();
+  return sum;
+}
+
+POOLCHECK_TEST(Counter, LosesAnUpdate) {
+  EXPECT_EQ(add_on_two_threads([](std::atomic<int>& sum) { sum = sum + 1; }), 2);
+}
+
+TEST(Counter, Adds) {
+  POOLCHECK_EXPLORE("--schedules", "100");
+  EXPECT_EQ(add_on_two_threads([](std::atomic<int>& sum) { ++sum; }), 2);
+}
+
+using Hanging = SmallPool<kStopOutsideMutex>;
+POOLCHECK_INVARIANT_TESTS_WITH(Hanging, "--schedules", "500");
+
+}  // namespace
