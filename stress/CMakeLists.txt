@@ -30,6 +30,7 @@ add_library(poolcheck_stress STATIC
   src/search/explorer.cpp
   src/search/failure.cpp
   src/search/merge.cpp
+  src/search/proof.cpp
   src/search/replay.cpp
   src/search/retry.cpp
   src/search/search.cpp

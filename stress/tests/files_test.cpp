@@ -31,8 +31,10 @@ TEST(Files, AFailedWriteNamesTheCauseAndLeavesNoDraft) {
   const ScratchFile file("kept");
   const fs::path folder = file.path().parent_path() / "folder";
   fs::create_directory(folder);
-  EXPECT_THAT(complaint([&] { write_atomically(folder, "text"); }), testing::HasSubstr("Is a directory"));
-  EXPECT_THAT(complaint([&] { write_atomically(file.path() / "below", "text"); }), testing::HasSubstr("Not a directory"));
+  EXPECT_THAT(complaint([&] { write_atomically(folder, "text"); }),
+              testing::HasSubstr("Is a directory"));
+  EXPECT_THAT(complaint([&] { write_atomically(file.path() / "below", "text"); }),
+              testing::HasSubstr("Not a directory"));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.parent_path()), {}), 2);
   EXPECT_EQ(read_file(file.path()), "kept");
 }

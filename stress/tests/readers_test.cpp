@@ -80,7 +80,8 @@ TEST(ReplayFile, DamageIsNamed) {
       {replaced(good, "\"submit\"", "\"admit\""), "scenario"},
   };
   for (const auto& damaged : cases) {
-    EXPECT_THAT(complaint([&] { decode_recording(damaged.first, "/"); }), HasSubstr(damaged.second));
+    EXPECT_THAT(complaint([&] { decode_recording(damaged.first, "/"); }),
+                HasSubstr(damaged.second));
   }
 }
 
@@ -111,7 +112,7 @@ TEST(Baseline, ListsTheIds) {
 
 // Most mutations put another JSON value in a value's place, so that they get past the parser.
 std::string mutated(std::string text, std::mt19937& random) {
-  const char* const values[] = {"null", "-1",    "0",    "255", "65536", "1e999",
+  const char* const values[] = {"null", "-1",   "0",    "255", "65536", "1e999",
                                 "0.5",  "\"\"", "true", "[]",  "{}",    "18446744073709551616"};
   const std::size_t at = random() % text.size();
   const std::size_t value = text.find(": ", at);

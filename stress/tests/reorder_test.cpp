@@ -12,9 +12,10 @@ Decisions schedule_of(std::string_view letters) {
   Decisions decisions;
   for (const char letter : letters) {
     const bool is_choice = std::isdigit(letter) != 0;
-    decisions.push_back({static_cast<std::uint32_t>(is_choice ? letter - '0' : std::tolower(letter)),
-                         is_choice ? scheduler::ChoiceKind::store : scheduler::ChoiceKind::thread,
-                         scheduler::OperationKind::load, std::isupper(letter) != 0});
+    decisions.push_back(
+        {static_cast<std::uint32_t>(is_choice ? letter - '0' : std::tolower(letter)),
+         is_choice ? scheduler::ChoiceKind::store : scheduler::ChoiceKind::thread,
+         scheduler::OperationKind::load, std::isupper(letter) != 0});
   }
   return decisions;
 }

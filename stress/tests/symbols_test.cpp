@@ -21,8 +21,10 @@ TEST(Symbols, ANameLosesItsTypes) {
 
 TEST(Symbols, PackagedPoolsAndTheReferencePoolAreTheUsersCode) {
   EXPECT_TRUE(is_users({"boost::asio::post", "/usr/include/boost/asio/post.hpp", 1}));
-  EXPECT_TRUE(is_users({"poolcheck::ThreadPool::drain", "/usr/include/poolcheck/thread_pool.hpp", 1}));
-  EXPECT_FALSE(is_users({"__gthread_mutex_lock", "/usr/include/x86_64-linux-gnu/c++/12/bits/gthr-default.h", 1}));
+  EXPECT_TRUE(
+      is_users({"poolcheck::ThreadPool::drain", "/usr/include/poolcheck/thread_pool.hpp", 1}));
+  EXPECT_FALSE(is_users(
+      {"__gthread_mutex_lock", "/usr/include/x86_64-linux-gnu/c++/12/bits/gthr-default.h", 1}));
   EXPECT_FALSE(is_users({"poolcheck::Task::operator()", "/usr/include/poolcheck/task.hpp", 1}));
 }
 

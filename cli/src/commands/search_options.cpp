@@ -14,6 +14,7 @@ constexpr double kMostSeconds = 365.0 * 24 * 60 * 60;
 constexpr double kCiWatchdogSeconds = 600;
 constexpr std::uint64_t kCiSchedules = 200'000;
 constexpr std::uint64_t kCiSeed = 1;
+constexpr std::uint32_t kDefaultBound = 2;
 constexpr std::uint32_t kMaxShards = 100'000;
 
 double parse_seconds(const std::string& text) {
@@ -109,6 +110,17 @@ void SearchOptions::add_scope_options(CLI::App& app) {
              options_.weak_memory);
   add_value(app, "--strategy", "NAME", "One search strategy instead of the portfolio",
             [this](const std::string& text) { options_.strategy = text; });
+  add_list(app, "--variant", "Only these of the adapters that the code registers",
+           [this](const Words& names) { options_.variants = names; });
+  add_list(app, "--scenario", "Only these fixed scenarios, such as drill",
+           [this](const Words& names) { options_.scenarios = names; });
+  CLI::Option* exhaustive = app.add_flag_callback(
+      "--exhaustive",
+      [this] { options_.exhaustive_bound = options_.exhaustive_bound.value_or(kDefaultBound); },
+      "Try every schedule up to a bound on preemptions");
+  add_value(app, "--preemptions", "N", "That bound (default 2)", [this](const std::string& text) {
+    options_.exhaustive_bound = whole_number<std::uint32_t>("--preemptions", text, 0);
+  })->needs(exhaustive);
   add_list(app, "--only", "Judge only these invariants",
            [this](const Words& names) { options_.only = names; });
   add_list(app, "--skip", "Do not judge these invariants",
@@ -137,7 +149,7 @@ stress::Options SearchOptions::resolve() const {
   std::optional<double> seconds = seconds_;
   if (options.deterministic) {
     options.seed = seed_.value_or(kCiSeed);
-    options.schedules = options.schedules.value_or(kCiSchedules);
+    if (!options.exhaustive_bound) options.schedules = options.schedules.value_or(kCiSchedules);
     seconds = seconds.value_or(kCiWatchdogSeconds);
   } else {
     options.seed = seed_.value_or(std::random_device{}() % 1'000'000);  // Short enough to type.

@@ -66,7 +66,7 @@ bool poolcheck::detail::register_pool(const PoolTable& table) {
   const auto same_name = find_variant(name_of(table));
   if (same_name && variants[*same_name].construct == table.construct) return true;
   // A scenario names its variant, so one that could not be told apart would go unchecked.
-  const char* const problem = same_name ? "another adapter has the same name"
+  const char* const problem = same_name                    ? "another adapter has the same name"
                               : registered == kMaxVariants ? "there are too many adapters"
                                                            : nullptr;
   if (problem != nullptr) {

@@ -22,22 +22,24 @@
   if (!::poolcheck::detail::is_under_control()) \
   return ::poolcheck::detail::explore_this_test({__VA_ARGS__})
 
-#define POOLCHECK_TEST(SUITE, NAME)             \
-  static void poolcheck_##SUITE##_##NAME();     \
-  TEST(SUITE, NAME) {                           \
-    POOLCHECK_EXPLORE();                        \
-    poolcheck_##SUITE##_##NAME();               \
-  }                                             \
+#define POOLCHECK_TEST(SUITE, NAME)         \
+  static void poolcheck_##SUITE##_##NAME(); \
+  TEST(SUITE, NAME) {                       \
+    POOLCHECK_EXPLORE();                    \
+    poolcheck_##SUITE##_##NAME();           \
+  }                                         \
   static void poolcheck_##SUITE##_##NAME()
 
 // At namespace scope, in place of POOLCHECK_POOL: ADAPTER.no_hang, ADAPTER.accepted_runs and so on.
 // An invariant that the adapter gives no way to exercise is skipped.
-#define POOLCHECK_INVARIANT_TESTS(ADAPTER) POOLCHECK_INVARIANT_TESTS_WITH(ADAPTER, "--schedules", "20000")
+#define POOLCHECK_INVARIANT_TESTS(ADAPTER) \
+  POOLCHECK_INVARIANT_TESTS_WITH(ADAPTER, "--schedules", "20000")
 
 // The same, with options for poolcheck.
-#define POOLCHECK_INVARIANT_TESTS_WITH(ADAPTER, ...)                                 \
-  [[maybe_unused]] static const bool POOLCHECK_JOIN(poolcheck_tests_, __COUNTER__) = \
-      ::poolcheck::detail::add_invariant_tests(::poolcheck::detail::erase<ADAPTER>(#ADAPTER), __FILE__, __LINE__, {__VA_ARGS__})
+#define POOLCHECK_INVARIANT_TESTS_WITH(ADAPTER, ...)                                          \
+  [[maybe_unused]] static const bool POOLCHECK_JOIN(poolcheck_tests_, __COUNTER__) =          \
+      ::poolcheck::detail::add_invariant_tests(::poolcheck::detail::erase<ADAPTER>(#ADAPTER), \
+                                               __FILE__, __LINE__, {__VA_ARGS__})
 
 namespace poolcheck::detail {
 
@@ -57,7 +59,8 @@ inline void explore_this_test(const std::vector<std::string>& options) {
 
 class InvariantTest : public testing::Test {
  public:
-  InvariantTest(const PoolTable& pool, const std::string& invariant, std::vector<std::string> options)
+  InvariantTest(const PoolTable& pool, const std::string& invariant,
+                std::vector<std::string> options)
       : pool_(pool), options_(std::move(options)) {
     options_.insert(options_.end(), {"--only", invariant, "--require", invariant});
   }

@@ -66,6 +66,7 @@ void fields(auto& io, Finding& finding) {
   io("location", location);  // For people; `frame` is what is read back.
   io("replay", finding.replay);
   io("sentence", finding.sentence);
+  io("variant", finding.variant);
   io("excused_by", finding.excused_by);
   io("known", finding.known);
   io("replays_exactly", finding.replays_exactly);

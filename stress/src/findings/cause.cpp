@@ -17,15 +17,19 @@ std::string innermost_function(const CallStack& stack) {
   return stack.empty() ? "" : stack.front().function;
 }
 
-Marks marks_of_hang(const Finding& finding, const Symptoms& symptoms,
-                    const Circumstances& circumstances) {
+Marks marks_of_lost_wake_ups(const Finding& finding) {
   Marks marks;
   for (const Wait& wait : finding.waits) {
     if (const Step* notify = notify_in_the_gap(finding.steps, wait.thread)) {
       marks.insert(innermost_function(wait.stack) + " misses " + innermost_function(notify->stack));
     }
   }
-  if (!marks.empty()) return marks;
+  return marks;
+}
+
+Marks marks_of_hang(const Finding& finding, const Symptoms& symptoms,
+                    const Circumstances& circumstances) {
+  Marks marks;
 
   // When no worker takes a task, it makes no difference how the clients were waiting for it.
   const bool only_workers =
@@ -59,6 +63,23 @@ Marks marks_of_ending(const Finding& finding, const Symptoms& symptoms,
   }
 }
 
+Marks marks_of(const Finding& finding, const Symptoms& symptoms,
+               const Circumstances& circumstances) {
+  const properties::Symptom symptom = symptoms.violation.symptom;
+  // The two sides of a lost wake-up are the whole of it, however the code came to be there.
+  Marks marks = marks_of_lost_wake_ups(finding);
+  if (!marks.empty()) return marks;
+  marks = symptom == properties::Symptom::ending
+              ? marks_of_ending(finding, symptoms, circumstances)
+              : Marks{fmt::format("symptom {}", static_cast<int>(symptom))};
+  // On real threads nothing is shrunk, so a fault that struck may have played no part.
+  if (finding.engine == Engine::native) return marks;
+  if (symptoms.traits.contains(Trait::task_threw)) marks.insert("after a throw");
+  if (symptoms.traits.contains(Trait::thread_refused)) marks.insert("short of a thread");
+  if (symptoms.traits.contains(Trait::allocation_refused)) marks.insert("short of memory");
+  return marks;
+}
+
 Marks sites_of_race(const Finding& finding, const Circumstances& circumstances) {
   Marks sites;
   for (const auto* side : {&finding.culprit, &finding.earlier}) {
@@ -84,21 +105,15 @@ bool Cause::absorb(const Cause& other) {
 Cause cause_of(const Finding& finding, const Symptoms& symptoms,
                const Circumstances& circumstances) {
   const properties::Violation& violation = symptoms.violation;
-  const bool is_ending = violation.symptom == properties::Symptom::ending;
-  Marks marks = is_ending ? marks_of_ending(finding, symptoms, circumstances)
-                          : Marks{fmt::format("symptom {}", static_cast<int>(violation.symptom))};
-  // On real threads nothing is shrunk, so a fault that struck may have played no part.
-  if (finding.engine != Engine::native) {
-    if (symptoms.traits.contains(Trait::task_threw)) marks.insert("after a throw");
-    if (symptoms.traits.contains(Trait::thread_refused)) marks.insert("short of a thread");
-    if (symptoms.traits.contains(Trait::allocation_refused)) marks.insert("short of memory");
-  }
-
+  const Marks marks = marks_of(finding, symptoms, circumstances);
   std::uint64_t hash = 0;
   for (const std::string& mark : marks) {
     for (const char c : mark + '\n') hash = mix(hash, static_cast<unsigned char>(c));
   }
   Cause cause{fmt::format("{}-{:04x}", finding.invariant, hash & 0xffff), {}};
+  cause.while_unwinding =
+      circumstances.constructing && (symptoms.fired.contains(faults::Kind::thread_create) ||
+                                     symptoms.fired.contains(faults::Kind::alloc));
   if (violation.invariant == properties::Invariant::no_data_race) {
     cause.sites = sites_of_race(finding, circumstances);
   }

@@ -15,6 +15,7 @@ struct Cause {
   // For a race, the lines that take part. One unguarded variable makes races between many pairs of
   // functions, but each pair shares a line with another.
   std::set<std::string> sites;
+  bool while_unwinding = false;  // A fault had made the pool's constructor give up.
 
   // If `other` is the same bug, takes in its sites and returns true.
   bool absorb(const Cause& other);
@@ -22,6 +23,7 @@ struct Cause {
 
 struct Circumstances {
   bool is_pool = false;
+  bool constructing = false;   // A pool's constructor has not returned.
   bool task_stranded = false;  // An accepted task has not started.
   std::set<ThreadIndex> clients;
 };

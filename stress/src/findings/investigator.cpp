@@ -61,7 +61,7 @@ Investigator::Result Investigator::open_case(const Failure& failure, Story story
   recording.rules = failure.unit.rules;
   recording.races_to_skip = failure.symptoms.outcome.races_skipped;
   recording.decisions = failure.decisions;
-  return {std::move(story.finding), std::move(recording)};
+  return {std::move(story.finding), std::move(recording), story.cause.while_unwinding};
 }
 
 std::optional<Investigator::Result> Investigator::conclude(Session& session, const Failure& failure,

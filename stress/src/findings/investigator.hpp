@@ -19,6 +19,7 @@ class Investigator {
   struct Result {
     Finding finding;
     Recording recording;
+    bool while_unwinding = false;  // A fault had made the pool's constructor give up.
   };
 
   Investigator(const Subject& subject, properties::InvariantSet wanted);

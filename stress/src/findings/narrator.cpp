@@ -120,7 +120,8 @@ class Narrator {
     for (std::size_t index = 0; index < events_.size(); ++index) {
       const properties::Event& event = events_[index];
       std::string text = properties::event_phrase(failure_.unit.scenario, event);
-      if (text.empty()) continue;
+      // Under control, a step says as much.
+      if (text.empty() || (event.kind == EventKind::thread_refused && !steps_.empty())) continue;
       finding_.events.push_back({event.step, cast_.thread(event.thread, event.step),
                                  std::move(text), is_injected(event.kind),
                                  index == failure_.symptoms.violation.event});
@@ -181,6 +182,14 @@ class Narrator {
     }
   }
 
+  // The mutex, condition variable or the like that the access is to, or nothing.
+  std::string object_at(const scheduler::Access& access) {
+    const auto step = std::ranges::find(steps_.rbegin(), steps_.rend(), access.address,
+                                        &scheduler::Step::address);
+    if (step == steps_.rend() || step->object_kind == scheduler::ObjectKind::atomic) return "";
+    return cast_.object(step->object_kind, step->object);
+  }
+
   Access side_of(const scheduler::Access& access, std::string text) {
     return {std::move(text), cast_.thread(access.thread, access.step), access.step,
             frames(access.stack)};
@@ -199,17 +208,20 @@ class Narrator {
       }
       finding_.sentence = fmt::format("The program {}.", crash_phrase(outcome_));
     } else {
-      finding_.culprit = side_of(trace_.culprit, access_phrase(trace_.culprit));
+      finding_.culprit =
+          side_of(trace_.culprit, access_phrase(trace_.culprit, object_at(trace_.culprit)));
       if (trace_.earlier.kind != scheduler::AccessKind::none) {
-        finding_.earlier = side_of(trace_.earlier, access_phrase(trace_.earlier));
+        finding_.earlier =
+            side_of(trace_.earlier, access_phrase(trace_.earlier, object_at(trace_.culprit)));
       }
       const bool is_race = outcome_.ending == Ending::data_race;
-      const std::string other = finding_.earlier ? clause(*finding_.earlier) : "another access";
+      const std::string other =
+          finding_.earlier ? clause(*finding_.earlier) : "another thread uses it";
       finding_.sentence = is_race
-                              ? fmt::format("Data race: {}, and nothing orders that with when {}.",
+                              ? fmt::format("Data race: {} while {}, with nothing to order them.",
                                             clause(*finding_.culprit), other)
-                              : fmt::format("Use after free: {}, but that memory is gone.",
-                                            clause(*finding_.culprit));
+                              : fmt::format("Use after free: {}{}.", clause(*finding_.culprit),
+                                            finding_.earlier ? ", after " + other : "");
     }
     for (const auto* side : {&finding_.earlier, &finding_.culprit}) {
       if (*side && !(*side)->stack.empty()) finding_.location = (*side)->stack.front();
@@ -232,6 +244,7 @@ class Narrator {
   void tell_scenario() {
     const properties::PoolDescription& pool = session_.pools().at(failure_.unit.variant);
     const properties::Scenario& scenario = failure_.unit.scenario;
+    if (session_.pools().size() > 1) finding_.variant = pool.variant.data();
     finding_.operations = scenario.operation_count;
     finding_.scenario = properties::scenario_lines(pool, scenario);
     finding_.excused_by = properties::excusing_field(pool, scenario, failure_.symptoms.violation);
@@ -252,6 +265,8 @@ class Narrator {
     found.is_pool = session_.is_pool();
     int waiting_tasks = 0;
     for (const properties::Event& event : events_) {
+      if (event.kind == EventKind::construct_called) found.constructing = true;
+      if (event.kind == EventKind::construct_returned) found.constructing = false;
       const bool accepted =
           event.kind == EventKind::submit_returned && event.result == properties::Result::ok;
       waiting_tasks += accepted ? 1 : event.kind == EventKind::task_started ? -1 : 0;

@@ -108,15 +108,16 @@ std::string wait_phrase(const scheduler::ThreadEnd& thread, const std::string& o
   return object.empty() ? "is blocked" : "waits for a notify on " + object;
 }
 
-std::string access_phrase(const scheduler::Access& access) {
+std::string access_phrase(const scheduler::Access& access, const std::string& object) {
   using scheduler::AccessKind;
+  if (!object.empty()) return (access.kind == AccessKind::free ? "destroys " : "uses ") + object;
   const std::string bytes = access.size == 1 ? "1 byte" : fmt::format("{} bytes", access.size);
   switch (access.kind) {
     case AccessKind::read: return "reads " + bytes;
     case AccessKind::write: return "writes " + bytes;
     case AccessKind::atomic_read: return "atomically reads " + bytes;
     case AccessKind::atomic_write: return "atomically writes " + bytes;
-    case AccessKind::free: return "frees or destroys it";
+    case AccessKind::free: return "frees the memory";
     case AccessKind::none: break;
   }
   return "uses it";

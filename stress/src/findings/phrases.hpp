@@ -15,8 +15,8 @@ std::string step_phrase(const scheduler::Step& step, const std::string& object,
 std::string wait_phrase(const scheduler::ThreadEnd& thread, const std::string& object,
                         const std::string& other);
 
-// "writes 4 bytes"
-std::string access_phrase(const scheduler::Access& access);
+// "writes 4 bytes", "destroys mutex 1"
+std::string access_phrase(const scheduler::Access& access, const std::string& object);
 
 // "aborts", "exits with status 3": for an outcome that breaks no-crash.
 std::string crash_phrase(const scheduler::Outcome& outcome);

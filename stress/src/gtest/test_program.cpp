@@ -28,7 +28,8 @@ std::filesystem::path command_path() {
   static const char kInThisLibrary = 0;
   Dl_info library{};
   dladdr(&kInThisLibrary, &library);
-  return std::filesystem::canonical(library.dli_fname).parent_path().parent_path() / "bin/poolcheck";
+  return std::filesystem::canonical(library.dli_fname).parent_path().parent_path() /
+         "bin/poolcheck";
 }
 
 // Without what would make every schedule shard, repeat or write a report of its own.
@@ -46,7 +47,8 @@ std::vector<std::string> environment_for_one_test() {
 
 CommandResult capture(std::vector<std::string> words) {
   std::vector<std::string> settings = environment_for_one_test();
-  const std::vector<char*> arguments = stress::pointers_to(words), environment = stress::pointers_to(settings);
+  const std::vector<char*> arguments = stress::pointers_to(words),
+                           environment = stress::pointers_to(settings);
   CommandResult result{.output = "cannot run " + words.front()};
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return result;
@@ -84,9 +86,11 @@ bool is_under_control() { return std::getenv(scheduler::kControlVariable) != nul
 
 CommandResult run_poolcheck(const char* subcommand, const std::string& test,
                             const std::vector<std::string>& options) {
-  std::vector<std::string> words = {command_path(), subcommand, "--exe",
-                                    std::filesystem::read_symlink("/proc/self/exe"), "--ci", "--fail-fast"};
-  if (std::ranges::count(options, "--out") == 0) words.insert(words.end(), {"--out", "poolcheck-out/" + test});
+  std::vector<std::string> words = {command_path(), subcommand,
+                                    "--exe",        std::filesystem::read_symlink("/proc/self/exe"),
+                                    "--ci",         "--fail-fast"};
+  if (std::ranges::count(options, "--out") == 0)
+    words.insert(words.end(), {"--out", "poolcheck-out/" + test});
   words.insert(words.end(), options.begin(), options.end());
   words.insert(words.end(), {"--", "--gtest_filter=" + test, "--gtest_also_run_disabled_tests",
                              "--gtest_brief=1", "--gtest_catch_exceptions=0"});
@@ -104,7 +108,8 @@ void drive_as_worker(const PoolTable& pool) {
 
 std::vector<std::string> invariant_names() {
   std::vector<std::string> names;
-  for (const properties::InvariantInfo& info : properties::invariants()) names.emplace_back(info.name);
+  for (const properties::InvariantInfo& info : properties::invariants())
+    names.emplace_back(info.name);
   return names;
 }
 

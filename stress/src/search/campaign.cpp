@@ -61,6 +61,7 @@ Campaign::Turn Campaign::take_turn(Engine engine, std::optional<Seconds> time,
     if (!stop_requested()) report_.coverage.engines.back().gave_up = error.what();
     turn = session ? Turn::gave_up : Turn::unavailable;
   }
+  publish_side_effects();
   judged_ = judged_ || turn == Turn::judged;
   const Seconds taken = Clock::now() - turn_began_;
   elapsed_ += taken;
@@ -119,6 +120,7 @@ void Campaign::search(Session& session, const Units& units, std::optional<std::u
   };
   const bool completed = explore(session, units, exploration, tally_);
   if (completed || stop_requested()) return;
+  if (options_.exhaustive_bound) return;  // The caller can say how far it got.
   if (options_.deterministic) object("the time ran out before the schedules did");
   if (tally_.schedules == 0) throw EngineGaveUp("the time ran out before its first schedule ended");
 }
@@ -129,11 +131,31 @@ void Campaign::investigate(Session& session, const Failure& failure, const Worke
   if (session.knowledge.is_full()) give_up("the code fails in more ways than can be told apart");
   if (!result) return;
   result->finding.first_schedule = result->recording.first_schedule = schedule_number;
-  const std::string name = result->finding.id + file_suffix_ + ".json";
-  result->finding.replay = options_.out / name;
-  write_recording(result->finding.replay, result->recording);
-  if (options_.corpus) write_recording(*options_.corpus / name, result->recording);
-  publish(std::move(result->finding));
+  const Invariant invariant = result->recording.invariant;
+  const bool is_about_memory =
+      invariant == Invariant::no_data_race || invariant == Invariant::no_use_after_free;
+  if (result->while_unwinding && is_about_memory && result->finding.invariant != decisive_) {
+    side_effects_.push_back(std::move(*result));
+    return;
+  }
+  unwinding_fails_outright_ = unwinding_fails_outright_ || result->while_unwinding;
+  save_and_publish(std::move(*result));
+}
+
+// A constructor that gives up while its workers run races with them and frees what they use. That
+// is worth a finding only if it never goes so far as to crash or hang.
+void Campaign::publish_side_effects() {
+  for (Investigator::Result& result : std::exchange(side_effects_, {})) {
+    if (!unwinding_fails_outright_) save_and_publish(std::move(result));
+  }
+}
+
+void Campaign::save_and_publish(Investigator::Result result) {
+  const std::string name = result.finding.id + file_suffix_ + ".json";
+  result.finding.replay = options_.out / name;
+  write_recording(result.finding.replay, result.recording);
+  if (options_.corpus) write_recording(*options_.corpus / name, result.recording);
+  publish(std::move(result.finding));
 }
 
 void Campaign::accept(Session& session, const Failure& failure, const WorkerProcess& worker,

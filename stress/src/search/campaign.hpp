@@ -14,11 +14,12 @@ class Campaign {
   Campaign(const Subject& subject, const Options& options, const Observer& observer);
 
   const Report& report() const { return report_; }
-  faults::KindSet faults() const { return faults_; }
+
   bool stop_requested() const { return observer_.stop != nullptr && *observer_.stop; }
   bool has_findings() const { return !report_.findings.empty(); }
-  bool is_settled() const { return settled_; }  // There is no point in going on.
-  Seconds elapsed() const { return elapsed_; }  // In engines' turns.
+  bool is_settled() const { return settled_; }   // There is no point in going on.
+  const Tally& tally() const { return tally_; }  // Of the turn in progress.
+  Seconds elapsed() const { return elapsed_; }   // In engines' turns.
 
   enum class Turn : std::uint8_t {
     judged,
@@ -54,6 +55,8 @@ class Campaign {
   Report finish();
 
  private:
+  void save_and_publish(Investigator::Result result);
+  void publish_side_effects();
   void publish(Finding finding);
   void add_coverage(const Session& session);
   void show_progress();
@@ -70,12 +73,14 @@ class Campaign {
   std::string file_suffix_;
   std::string_view decisive_;
   bool judged_ = false;
+  bool unwinding_fails_outright_ = false;
   bool settled_ = false;
   Seconds elapsed_{};
   Tally total_;  // Of finished turns, less what their engines did not look for.
 
   // Of the turn in progress.
   Tally tally_;
+  std::vector<Investigator::Result> side_effects_;  // Held back until the turn ends.
   Clock::time_point turn_began_;
   std::optional<Clock::time_point> deadline_;
   Clock::time_point progress_shown_;

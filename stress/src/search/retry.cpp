@@ -69,7 +69,7 @@ Retry retry(Campaign& campaign, Session& session, const Recording& recording,
       break;
     }
   }
-  campaign.search(session, Units(session, unit, campaign.report().seed), schedules, {});
+  campaign.search(session, Units::repeating(session, unit, campaign.report().seed), schedules, {});
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "search/proof.hpp"
 #include "search/retry.hpp"
 
 namespace poolcheck::stress {
@@ -116,7 +117,8 @@ std::optional<std::uint64_t> schedules_for(const Share& share, const Options& op
 
 }  // namespace
 
-Report search(const Subject& subject, const Options& options, const Observer& observer) {
+Report search(const Subject& subject, const Options& given, const Observer& observer) {
+  const Options options = given.exhaustive_bound ? for_proof(given) : given;
   Campaign campaign(subject, options, observer);
   Corpus corpus = read_corpus(options, subject.kind);
   if (options.shard.index != 1) corpus.clear();
@@ -128,10 +130,11 @@ Report search(const Subject& subject, const Options& options, const Observer& ob
                                           : !(share.engine == Engine::tsan && model_failed);
     if (!is_chosen) continue;
     const auto work = [&](Session& session) {
-      const Units units(session, campaign.faults(), options.seed);
+      const Units units = Units::chosen_by(session, options);
       if (!judged) retry_corpus(campaign, session, corpus);
       if (!judged && !session.is_pool() && !campaign.is_settled())
         check_program_has_work(campaign, session, units);
+      if (options.exhaustive_bound) return prove(campaign, session, options);
       campaign.search(session, units, schedules_for(share, options), options.shard);
     };
     const Campaign::Turn turn = campaign.take_turn(

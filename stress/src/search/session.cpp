@@ -7,7 +7,6 @@
 
 #include "poolcheck/properties/generate.hpp"
 #include "poolcheck/scheduler/host.hpp"
-#include "worker/hash.hpp"
 
 namespace poolcheck::stress {
 namespace {
@@ -55,7 +54,7 @@ Session::Session(const Subject& subject, Engine engine, const std::filesystem::p
 }
 
 void Session::describe_pools() {
-  const Unit unit = unit_for(nullptr, 0, 0);
+  const Unit unit = unit_for(nullptr, 0);
   WorkerProcess& first = worker(0);
   Channel& channel = first.channel();
   fill(channel, {.units = {&unit, 1}});
@@ -77,10 +76,9 @@ void Session::describe_pools() {
   pools_.assign(channel.pools.begin(), channel.pools.begin() + channel.pool_count);
 }
 
-Unit Session::unit_for(const properties::Scenario* scenario, std::uint32_t variant,
-                       std::uint64_t seed) const {
-  Unit unit{.seed = seed, .variant = variant, .rules = rules, .scenario = {}};
-  unit.rules.program_seed = mix(seed);
+Unit Session::unit_for(const properties::Scenario* scenario, std::uint32_t variant) const {
+  Unit unit{.variant = variant, .rules = rules, .scenario = {}};
+
   if (scenario != nullptr) {
     unit.scenario = *scenario;
     unit.rules = properties::rules_for(*scenario, unit.rules);
@@ -170,7 +168,9 @@ std::optional<Failure> Session::collect(WorkerProcess& worker) {
   if (worker.state() != WorkerProcess::State::idle || response.answer != Answer::failure) {
     return std::nullopt;
   }
-  return Failure{channel.units.at(response.unit),
+  Unit unit = channel.units.at(response.unit);
+  unit.exhaustive = false;
+  return Failure{unit,
                  {channel.taken.begin(), channel.taken.begin() + response.decision_count},
                  response.symptoms};
 }

@@ -59,8 +59,7 @@ class Session {
   Knowledge knowledge;
 
   // A unit that runs the scenario, or the program if that is null.
-  Unit unit_for(const properties::Scenario* scenario, std::uint32_t variant,
-                std::uint64_t seed) const;
+  Unit unit_for(const properties::Scenario* scenario, std::uint32_t variant) const;
 
   // An idle worker, started if need be. It stays until the session ends or it is replaced.
   WorkerProcess& worker(std::size_t index);

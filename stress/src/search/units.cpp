@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "poolcheck/properties/generate.hpp"
+#include "search/selection.hpp"
 #include "worker/hash.hpp"
 
 namespace poolcheck::stress {
@@ -12,51 +13,72 @@ constexpr std::uint64_t kEarlyUnits = 1024;
 // On real threads, every so many scenarios is a long one in which the clients fight for the pool.
 constexpr std::uint64_t kContendedEvery = 4;
 
-// Strategies learn within a unit, so one that goes on for long gets further into a deep program.
-std::uint64_t schedules_for_one_subject(Engine engine) {
-  return engine == Engine::controlled ? 4096 : engine == Engine::tsan ? 64 : 4;
-}
-
 }  // namespace
 
-Units::Units(const Session& session, faults::KindSet faults, std::uint64_t seed)
-    : session_(session), faults_(faults), seed_(seed) {
-  if (!session.is_pool()) {
-    early_size_ = late_size_ = schedules_for_one_subject(session.engine());
-  } else if (session.engine() == Engine::controlled) {
-    early_size_ = 16;
-    late_size_ = 64;
-  } else {
-    early_size_ = late_size_ = session.engine() == Engine::tsan ? 2 : 8;
-  }
+// Strategies learn within a unit, so one that goes on for long gets further into a deep program.
+Units::Units(const Session& session, std::uint64_t seed) : session_(session), seed_(seed) {
+  const Engine engine = session.engine();
+  early_size_ = late_size_ = engine == Engine::controlled ? 4096 : engine == Engine::tsan ? 16 : 4;
 }
 
-Units::Units(const Session& session, const Unit& model, std::uint64_t seed)
-    : session_(session), seed_(seed), model_(model) {
-  early_size_ = late_size_ = schedules_for_one_subject(session.engine());
+Units Units::chosen_by(const Session& session, const Options& options) {
+  Units units(session, options.seed);
+  units.choose(options, !options.scenarios.empty());
+  if (!session.is_pool()) return units;
+  if (session.engine() == Engine::controlled) {
+    units.early_size_ = 16;
+    units.late_size_ = 64;
+  } else {
+    units.early_size_ = units.late_size_ = session.engine() == Engine::tsan ? 2 : 8;
+  }
+  return units;
+}
+
+Units Units::repeating(const Session& session, const Unit& model, std::uint64_t seed) {
+  Units units(session, seed);
+  units.models_ = {model};
+  return units;
+}
+
+Units Units::exhausting(const Session& session, const Options& options, std::uint32_t bound) {
+  Units units(session, options.seed);
+  units.choose(options, true);
+  units.bound_ = bound;
+  return units;
+}
+
+void Units::choose(const Options& options, bool only_fixed) {
+  faults_ = selected_faults(session_.is_pool() ? SubjectKind::pool : SubjectKind::program, options);
+  if (!session_.is_pool()) {
+    if (!options.variants.empty() || !options.scenarios.empty()) {
+      throw InputError("a whole program has no variants or scenarios to choose from");
+    }
+    scheduler::Rules& rules = models_.emplace_back(session_.unit_for(nullptr, 0)).rules;
+    rules.spurious_wakes = faults_.contains(faults::Kind::spurious_wake);
+    rules.early_timeouts = faults_.contains(faults::Kind::timeout);
+    return;
+  }
+  variants_ = selected_variants(session_.pools(), options);
+  if (!only_fixed) return;
+  for (const std::uint64_t number : selected_fixed_scenarios(options)) {
+    for (const std::uint32_t variant : variants_) {
+      const auto scenario = properties::fixed_scenario(session_.pools()[variant], faults_, number);
+      if (scenario) models_.push_back(session_.unit_for(&*scenario, variant));
+    }
+  }
+  if (models_.empty()) throw InputError("the adapter and the faults allow none of those scenarios");
 }
 
 std::uint64_t Units::schedules_before(std::uint64_t number) const {
+  if (bound_) return 0;
   const std::uint64_t early = std::min(number, kEarlyUnits);
   return early * early_size_ + (number - early) * late_size_;
 }
 
 Unit Units::generate(std::uint64_t number) const {
-  const std::uint64_t seed = mix(seed_, session_.engine(), number);
-  if (model_) {
-    Unit unit = *model_;
-    unit.seed = seed;
-    unit.rules.livelock_steps = std::max(unit.rules.livelock_steps, session_.rules.livelock_steps);
-    return unit;
-  }
-  if (!session_.is_pool()) {
-    Unit unit = session_.unit_for(nullptr, 0, seed);
-    unit.rules.spurious_wakes = faults_.contains(faults::Kind::spurious_wake);
-    unit.rules.early_timeouts = faults_.contains(faults::Kind::timeout);
-    return unit;
-  }
-  const auto variant = static_cast<std::uint32_t>(number % session_.pools().size());
-  const std::uint64_t turn = number / session_.pools().size();
+  if (!models_.empty()) return models_[number % models_.size()];
+  const std::uint32_t variant = variants_[number % variants_.size()];
+  const std::uint64_t turn = number / variants_.size();
   const properties::PoolDescription& pool = session_.pools()[variant];
   const bool is_native = session_.engine() == Engine::native;
   const properties::Scenario scenario =
@@ -64,20 +86,27 @@ Unit Units::generate(std::uint64_t number) const {
           ? properties::contended_scenario(pool, faults_, seed_, turn)
           : properties::scenario_number(pool, faults_, seed_,
                                         is_native ? turn - turn / kContendedEvery : turn);
-  return session_.unit_for(&scenario, variant, seed);
+  return session_.unit_for(&scenario, variant);
 }
 
 std::optional<Unit> Units::unit(std::uint64_t number, std::optional<std::uint64_t> budget) const {
   const std::uint64_t first = schedules_before(number);
-  const std::uint64_t end = std::min(schedules_before(number + 1), budget.value_or(UINT64_MAX));
-  if (end <= first) return std::nullopt;
+  const std::uint64_t natural_end = bound_ ? UINT32_MAX : schedules_before(number + 1);
+  const std::uint64_t end = std::min(natural_end, budget.value_or(UINT64_MAX));
+  if (end <= first || (bound_ && number >= models_.size())) return std::nullopt;
+
   Unit unit = generate(number);
+  unit.seed = mix(seed_, session_.engine(), number);
+  // Half the units that repeat a recording keep its random numbers, on which the bug may depend.
+  if (unit.rules.program_seed == 0 || number % 2 == 1) unit.rules.program_seed = mix(unit.seed);
+  unit.rules.livelock_steps = std::max(unit.rules.livelock_steps, session_.rules.livelock_steps);
+  unit.exhaustive = bound_.has_value();
+  unit.bound = bound_.value_or(0);
   unit.schedules = static_cast<std::uint32_t>(end - first);
   unit.rounds = 1;
   // A fork costs more than a scenario does.
-  if (session_.engine() == Engine::native && session_.is_pool()) {
+  if (session_.engine() == Engine::native && session_.is_pool())
     std::swap(unit.schedules, unit.rounds);
-  }
   return unit;
 }
 

@@ -27,6 +27,8 @@ struct Unit {
   std::uint32_t schedules = 1;
   std::uint32_t rounds = 1;  // `native`: runs of the scenario in each forked child.
   std::uint32_t variant = 0;
+  bool exhaustive = false;  // It ends when no schedule within the bound is left.
+  std::uint32_t bound = 0;
   scheduler::Rules rules;
   properties::Scenario scenario;
 };
@@ -81,6 +83,8 @@ struct Tally {
   std::uint64_t scenarios = 0;
   std::uint64_t steps = 0;
   std::uint64_t threads_started = 0;
+  std::uint64_t exhausted_units = 0;
+  std::uint64_t fair_schedules = 0;  // In which a spin took some choices away.
   std::array<std::uint64_t, properties::kInvariantCount> exercised{};
   std::array<std::uint64_t, faults::kKinds.size()> fired{};
 
@@ -89,6 +93,8 @@ struct Tally {
     scenarios += other.scenarios;
     steps += other.steps;
     threads_started += other.threads_started;
+    exhausted_units += other.exhausted_units;
+    fair_schedules += other.fair_schedules;
     for (std::size_t i = 0; i < exercised.size(); ++i) exercised[i] += other.exercised[i];
     for (std::size_t i = 0; i < fired.size(); ++i) fired[i] += other.fired[i];
     return *this;

@@ -71,6 +71,7 @@ void add_schedule(Tally& tally, const scheduler::Outcome& outcome,
   tally.schedules += runs;
   tally.steps += outcome.steps;
   tally.threads_started += outcome.threads_started;
+  tally.fair_schedules += outcome.was_fair ? 1 : 0;
   count_members(judgement.exercised.bits, tally.exercised, runs);
   count_members(judgement.fired.bits, tally.fired, runs);
 }
@@ -106,7 +107,8 @@ scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
   const Request& request = channel().request;
   scheduler::Plan plan;
   plan.rules = unit.rules;
-  plan.strategy = request.strategy;
+  plan.strategy = unit.exhaustive ? scheduler::StrategyKind::exhaustive : request.strategy;
+  plan.bound = unit.bound;
   plan.seed = unit.seed;
   plan.index = request.guided && schedule > 0 ? schedule - 1 : schedule;
   plan.ignored_races = {channel().ignored_races.data(), request.ignored_race_count};
@@ -128,12 +130,20 @@ const scheduler::Outcome& run_plan(const scheduler::Plan& plan) {
   return scheduler::explain_schedule(plan, channel().trace);
 }
 
+properties::Judgement judge_schedule(const Unit& unit, const scheduler::Outcome& outcome) {
+  if (outcome.ending == Ending::pruned) return {};
+  if (!channel().request.is_pool) return judge_program(outcome);
+  return properties::judge(channel().pools[unit.variant], unit.scenario, channel().history,
+                           outcome);
+}
+
 // Returns false if the request ends here.
 bool run_unit(const Unit& unit) {
   // A scenario that keeps running into known failures has little more to show.
   constexpr std::uint32_t kKnownFailuresPerScenario = 4;
   const Request& request = channel().request;
   Response& response = channel().response;
+  const bool may_abandon = request.is_pool && !request.target.active && !unit.exhaustive;
   std::uint32_t known_failures = 0;
   response.in_progress.scenarios = request.is_pool ? 1 : 0;
   for (response.schedule = 0; response.schedule < unit.schedules; ++response.schedule) {
@@ -150,18 +160,15 @@ bool run_unit(const Unit& unit) {
       response.answer = Answer::not_judged;
       return false;
     }
-    const properties::Judgement judgement =
-        request.is_pool ? properties::judge(channel().pools[unit.variant], unit.scenario,
-                                            channel().history, outcome)
-                        : judge_program(outcome);
+    const properties::Judgement judgement = judge_schedule(unit, outcome);
     add_schedule(response.in_progress, outcome, judgement);
-    if (judgement.violation_count == 0) continue;
     if (report_violation(unit, outcome, judgement)) return false;
-    const bool cut_short = outcome.ending != Ending::exited;
-    if (request.is_pool && !request.target.active && cut_short &&
-        ++known_failures == kKnownFailuresPerScenario) {
+    if (outcome.exhausted) {
+      ++response.in_progress.exhausted_units;
       break;
     }
+    const bool cut_short = judgement.violation_count > 0 && outcome.ending != Ending::exited;
+    if (cut_short && may_abandon && ++known_failures == kKnownFailuresPerScenario) break;
   }
   return true;
 }

@@ -86,6 +86,7 @@ struct Finding {
   std::string invariant;  // "no-hang"
   Engine engine = Engine::controlled;
   std::string sentence;  // The broken promise, in one sentence.
+  std::string variant;   // Of the pool, if the code registers several; else empty.
   std::optional<Frame> location;
   std::string excused_by;  // The contract setting that would allow this, or empty.
 

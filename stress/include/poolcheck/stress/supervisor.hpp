@@ -50,6 +50,12 @@ struct Options {
   bool memory_checks = true;
   bool weak_memory = true;             // Loads may read older stores where C++ allows it.
   std::string strategy = "portfolio";  // The name of a scheduler::StrategyKind.
+  std::vector<std::string> variants;   // Of the pool. Empty: all of them.
+  std::vector<std::string>
+      scenarios;  // Only these fixed scenarios. Empty: those and generated ones.
+  // If set, searches every schedule with up to this many preemptions and other eventful choices, of
+  // the program or of each fixed scenario. Running out of `time` or `schedules` is inconclusive.
+  std::optional<std::uint32_t> exhaustive_bound;
   bool fail_fast = false;
   std::filesystem::path out = "poolcheck-out";  // For replay files; made when first needed.
 
