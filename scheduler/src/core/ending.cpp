@@ -150,6 +150,7 @@ std::uint64_t culprit_signature() {
 
 [[gnu::noinline]] void found_race(Thread& self, const Race& race) {
   // No unwinding here: a known race may recur many times in every schedule.
+  if (!run.rules.race_checks) return note_racy_place(race.address);
   const std::uint64_t place = portable_address(race.site);
   if (passes_over_race(place)) return note_racy_place(race.address);
   current = &self;

@@ -99,7 +99,6 @@ bool is_worker_process() {
   if (run.slots != 0 || !is_worker_process()) return;
   program_at_checkpoint = run.program;
   Rules rules;
-  rules.race_checks = false;
   rules.livelock_steps = kConfirmingLivelockSteps;
   reset_model(rules);
   engine::start(threads[0]);

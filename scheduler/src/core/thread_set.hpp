@@ -50,6 +50,20 @@ class ThreadSet {
     return size;
   }
 
+  [[nodiscard]] bool includes(const ThreadSet& other) const {
+    std::uint64_t missing = 0;
+    for (std::size_t i = 0; i < words_.size(); ++i) missing |= other.words_[i] & ~words_[i];
+    return missing == 0;
+  }
+
+  // The first member at or after `id`, going round. The set must not be empty.
+  [[nodiscard]] ThreadId first_from(ThreadId id) const {
+    unsigned index = id / kWordBits;
+    std::uint64_t word = words_[index] & ~(bit(id) - 1);
+    while (word == 0) word = words_[index = (index + 1) % words_.size()];
+    return index * kWordBits + std::countr_zero(word);
+  }
+
   // Requires rank < size().
   [[nodiscard]] ThreadId at(std::uint32_t rank) const {
     for (unsigned index = 0;; ++index) {

@@ -28,7 +28,7 @@ void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size
   if (is_freed(address)) [[unlikely]] {
     end_by_use_after_free(self, address, size, kind, site, "");
   }
-  if (!run.rules.race_checks || self.unchecked_depth != 0) return;
+  if (!run.past_checkpoint || self.unchecked_depth != 0) return;
   if (is_recording()) [[unlikely]] {
     record_if_earlier_access(self, address, size, kind, site);
   }

@@ -23,6 +23,7 @@ class Pct final : public Strategy {
     std::sort(changes_.begin(), changes_.end());
     next_change_ = 0;
     ranked_slots_ = 0;
+    led_ = {};
     bottom_ = kLowestInitial;
   }
 
@@ -34,15 +35,23 @@ class Pct final : public Strategy {
     } else if (previous.pending.kind == OperationKind::yield && random_.one_in(8)) {
       on_spin(previous);
     }
+    // The best of a set is also the best of any part of it that it belongs to.
+    const bool is_crowd = run.slots > kCrowd && options.size() > kCrowd;
+    if (is_crowd && options.contains(leader_) && led_.includes(options)) return leader_;
     std::uint64_t best = 0;
     for (const ThreadId id : options)
       best = std::max(best, std::uint64_t{priorities_[id]} << 16 | id);
+    if (is_crowd) {
+      leader_ = static_cast<ThreadId>(best);
+      led_ = options;
+    }
     return static_cast<ThreadId>(best);
   }
 
   void on_spin(const Thread& thread) override {
     rank_new_threads();
     priorities_[thread.id] = --bottom_;
+    if (run.slots > kCrowd) led_ = {};
   }
 
   void rank_new_threads() {
@@ -56,6 +65,8 @@ class Pct final : public Strategy {
   std::uint32_t next_change_ = 0;
   std::uint32_t bottom_ = 0;
   ThreadId ranked_slots_ = 0;
+  ThreadId leader_ = 0;
+  ThreadSet led_;
 };
 constinit Pct pct;
 

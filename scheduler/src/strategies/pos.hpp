@@ -2,6 +2,7 @@
 // priority and the highest runs; those that conflict with it then draw again.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -16,27 +17,42 @@ class Pos : public Strategy {
  protected:
   ~Pos() = default;
 
-  void begin(const Plan& /*plan*/) override { drawn_slots_ = 0; }
-
-  ThreadId pick(const ThreadSet& options, const Thread& /*previous*/) override {
-    return pick_by_tier(options, [](const Thread&) { return 0; });
+  void begin(const Plan& /*plan*/) override {
+    drawn_slots_ = 0;
+    samples_left_ = 0;
   }
 
-  // Samples among the options of the highest tier.
+  ThreadId pick(const ThreadSet& options, const Thread& previous) override {
+    return pick_by_tier(options, previous, [](const Thread&) { return 0; });
+  }
+
+  // Samples among the options of the highest tier. `favourite` may have risen to a higher one.
   template <class Tier>
-  ThreadId pick_by_tier(const ThreadSet& options, Tier tier) {
+  ThreadId pick_by_tier(const ThreadSet& options, const Thread& favourite, Tier tier) {
+    const ThreadId known_slots = drawn_slots_;
     for (; drawn_slots_ < run.slots; ++drawn_slots_) draws_[drawn_slots_].operation = ~0U;
-    std::uint64_t best = 0;
-    for (const ThreadId id : options) {
+    const auto rank_of = [&](ThreadId id) {
       const Thread& thread = threads[id];
-      Draw& draw = draws_[id];
-      const bool stale =
-          (draw.operation != thread.operations) | conflicts(thread.pending, run.latest);
-      const auto fresh = static_cast<std::uint16_t>(random_.next());
-      draw = {thread.operations, stale ? fresh : draw.priority};
-      const std::uint64_t rank =
-          static_cast<std::uint64_t>(tier(thread)) << 32 | std::uint64_t{draw.priority} << 16 | id;
-      best = rank > best ? rank : best;
+      return static_cast<std::uint64_t>(tier(thread)) << 32 | std::uint64_t{priority_of(thread)} << 16 | id;
+    };
+    std::uint64_t best = 0;
+    // In a crowd, a few threads stand for the rest until they fall short of the best tier that was
+    // last seen. That keeps the cost of a step from growing with the crowd.
+    const bool is_crowd = run.slots > kCrowd && options.size() > kCrowd;
+    if (is_crowd && samples_left_ != 0) {
+      --samples_left_;
+      const std::uint64_t dice = random_.next();
+      for (const ThreadId id : {favourite.id, static_cast<ThreadId>(known_slots % run.slots), 
+                                static_cast<ThreadId>((dice & 0xffff) * run.slots >> 16),
+                                static_cast<ThreadId>((dice >> 48) * run.slots >> 16)}) {
+        best = std::max(best, rank_of(options.first_from(id)));
+      }
+      if (best >> 32 >= crowd_tier_) return static_cast<ThreadId>(best);
+    }
+    for (const ThreadId id : options) best = std::max(best, rank_of(id));
+    if (is_crowd) {
+      crowd_tier_ = best >> 32;
+      samples_left_ = options.size();
     }
     return static_cast<ThreadId>(best);
   }
@@ -46,6 +62,15 @@ class Pos : public Strategy {
     std::uint32_t operation;  // Which of the thread's operations it was made for.
     std::uint16_t priority;
   };
+
+  std::uint16_t priority_of(const Thread& thread) {
+    Draw& draw = draws_[thread.id];
+    const int stale = static_cast<int>(draw.operation != thread.operations) |
+                      static_cast<int>(conflicts(thread.pending, run.latest));
+    const auto fresh = static_cast<std::uint16_t>(random_.next());
+    draw = {thread.operations, stale != 0 ? fresh : draw.priority};
+    return draw.priority;
+  }
 
   // No short circuits: the outcome is random, so a branch on it would be mispredicted.
   static bool conflicts(const Operation& first, const Operation& second) {
@@ -57,6 +82,8 @@ class Pos : public Strategy {
 
   std::array<Draw, kMaxThreads> draws_{};
   ThreadId drawn_slots_ = 0;
+  std::uint64_t crowd_tier_ = 0;
+  std::uint32_t samples_left_ = 0;
 };
 
 }  // namespace poolcheck::scheduler

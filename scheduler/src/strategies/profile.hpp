@@ -1,7 +1,6 @@
 // What the previous schedule of the batch did, for strategies that plan ahead.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -22,12 +21,11 @@ struct Event {
 
 class Profile {
  public:
+  static constexpr std::size_t kCapacity = 1 << 16;
+
   void forget() { previous_.clear(); }
   void begin() { current_.clear(); }
-  void end() {
-    std::swap(previous_, current_);
-    slots_ = run.slots;
-  }
+  void end() { std::swap(previous_, current_); }
 
   void record(const Thread& thread) {
     const Operation& operation = thread.pending;
@@ -41,13 +39,10 @@ class Profile {
   [[nodiscard]] std::span<const Event> events() const {
     return {previous_.begin(), previous_.size()};
   }
-  // Of the schedule that had those events.
-  [[nodiscard]] ThreadId slots() const { return slots_; }
 
  private:
-  ReservedVector<Event, 1 << 16> previous_;
-  ReservedVector<Event, 1 << 16> current_;
-  ThreadId slots_ = 0;
+  ReservedVector<Event, kCapacity> previous_;
+  ReservedVector<Event, kCapacity> current_;
 };
 
 inline constinit Profile profile;

@@ -109,8 +109,8 @@ class Rff final : public Pos {
     return tier;
   }
 
-  ThreadId pick(const ThreadSet& options, const Thread& /*previous*/) override {
-    return pick_by_tier(options, [&](const Thread& thread) { return tier_of(thread.pending); });
+  ThreadId pick(const ThreadSet& options, const Thread& previous) override {
+    return pick_by_tier(options, previous, [&](const Thread& thread) { return tier_of(thread.pending); });
   }
 
   void observe(const Thread& chosen) override {

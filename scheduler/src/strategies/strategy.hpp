@@ -8,6 +8,9 @@
 
 namespace poolcheck::scheduler {
 
+// With more options than this, a strategy avoids looking at them all on every step.
+inline constexpr std::uint32_t kCrowd = 8;
+
 class Strategy {
  public:
   // May be called again for the same schedule, so whatever is learnt is learnt in end().

@@ -14,34 +14,25 @@ class Surw final : public Pos {
   void begin(const Plan& plan) override {
     Pos::begin(plan);
     observes_ = true;
-    selected_ = 0;
-    total_ = 0;
+    tickets_.clear();
     const auto events = profile.events();
-    if (events.empty()) return;
-    selected_ = events[random_.below(static_cast<std::uint32_t>(events.size()))].address;
-    std::fill_n(remaining_.begin(), profile.slots(), 0);
+    if (!events.empty()) selected_ = events[random_.below(static_cast<std::uint32_t>(events.size()))].address;
     for (const Event& event : events) {
-      if (event.address != selected_) continue;
-      ++remaining_[event.thread];
-      ++total_;
+      if (event.address == selected_) tickets_.push_back(event.thread);
     }
     draw_intended();
   }
 
-  ThreadId pick(const ThreadSet& options, const Thread& /*previous*/) override {
-    // Only when nothing else can run does a selected operation go out of turn.
-    return pick_by_tier(options, [&](const Thread& thread) {
-      return total_ != 0 && is_selected(thread) && thread.id != intended_ ? 0 : 1;
+  // Only when nothing else can run does a selected operation go out of turn.
+  ThreadId pick(const ThreadSet& options, const Thread& previous) override {
+    if (intended_ == kNoThread) return Pos::pick(options, previous);
+    return pick_by_tier(options, intended_ < run.slots ? threads[intended_] : previous, [&](const Thread& thread) {
+      return is_selected(thread) && thread.id != intended_ ? 0 : 1;
     });
   }
 
   void observe(const Thread& chosen) override {
-    if (total_ == 0 || !is_selected(chosen)) return;
-    if (chosen.id < profile.slots() && remaining_[chosen.id] != 0) {
-      --remaining_[chosen.id];
-      --total_;
-    }
-    draw_intended();
+    if (is_selected(chosen)) draw_intended();
   }
 
   void on_spin(const Thread& /*thread*/) override { draw_intended(); }
@@ -53,16 +44,16 @@ class Surw final : public Pos {
 
   // It may be a thread that has yet to be created.
   void draw_intended() {
-    if (total_ == 0) return;
-    std::uint32_t ticket = random_.below(total_);
-    for (intended_ = 0; ticket >= remaining_[intended_]; ++intended_)
-      ticket -= remaining_[intended_];
+    intended_ = kNoThread;
+    if (tickets_.empty()) return;
+    ThreadId& ticket = tickets_[random_.below(static_cast<std::uint32_t>(tickets_.size()))];
+    intended_ = std::exchange(ticket, tickets_.back());
+    tickets_.pop_back();
   }
 
   std::uintptr_t selected_ = 0;
-  std::array<std::uint32_t, kMaxThreads> remaining_{};
-  std::uint32_t total_ = 0;  // Invariant: the sum of remaining_.
-  ThreadId intended_ = 0;
+  ReservedVector<ThreadId, Profile::kCapacity> tickets_;  // One for each operation still expected.
+  ThreadId intended_ = kNoThread;
 };
 constinit Surw surw;
 

@@ -95,8 +95,8 @@ enum class Follow : std::uint8_t {
 
 // The part of a plan that a replay must repeat.
 struct Rules {
-  bool memory_checks = true;  // Freed memory, and races if `race_checks` is set too.
-  bool race_checks = true;
+  bool memory_checks = true;  // Look for freed memory and for races.
+  bool race_checks = true;    // A race is a failure. Either way, it guides the search.
   bool spurious_wakes = false;
   bool early_timeouts = false;
   bool weak_memory = false;
