@@ -41,7 +41,9 @@ class ReservedVector {
   void push_back(const T& value) { grow() = value; }
   void pop_back() { --size_; }
   void resize(std::size_t size) {
-    if (size > reserved_ || reserved_ == 0) make_room(size);
+    if (size >= reserved_) [[unlikely]] {
+      make_room(size);
+    }
     size_ = size;
   }
   void clear() { size_ = 0; }
@@ -57,6 +59,7 @@ class ReservedVector {
  private:
   [[gnu::noinline]] void make_room(std::size_t size) {
     if (size > Capacity) die("a table is full");
+    if (data_ != nullptr) return;
     data_ = static_cast<T*>(reserve(Capacity * sizeof(T), Shared));  // NOLINT(*-sizeof-expression)
     reserved_ = Capacity;
   }

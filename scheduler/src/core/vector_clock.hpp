@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "core/arena.hpp"
@@ -24,27 +25,32 @@ class VectorClock {
   }
 
   void join(const VectorClock& other) {
-    if (other.size_ > size_) grow(other.size_);
-    for (std::uint32_t i = 0; i < other.size_; ++i) {
-      const Block ours = blocks_[i];
-      const Block theirs = other.blocks_[i];
-      blocks_[i] = ours > theirs ? ours : theirs;
-    }
+    const auto [theirs, size] = other;  // Copied, since a store to a block might alias them.
+    if (size > size_) grow(size);
+    Block* ours = blocks_;
+    for (std::uint32_t i = 0; i < size; ++i) ours[i] = ours[i] > theirs[i] ? ours[i] : theirs[i];
   }
 
   void assign(const VectorClock& other) {
-    for (std::uint32_t i = 0; i < size_; ++i) blocks_[i] = Block{};
-    join(other);
+    const auto [theirs, size] = other;
+    if (size > size_) grow(size);
+    const auto [ours, capacity] = *this;
+    for (std::uint32_t i = 0; i < capacity; ++i) ours[i] = i < size ? theirs[i] : Block{};
   }
 
  private:
   static constexpr std::uint32_t kLanes = 4;
   using Block [[gnu::vector_size(kLanes * sizeof(Tick))]] = Tick;
 
-  [[gnu::noinline]] void grow(std::uint32_t size) {
-    // Doubling keeps the arena's waste in proportion as threads are added one by one.
-    if (size < 2 * size_) size = 2 * size_;
-    if (size > kMaxThreads / kLanes) size = kMaxThreads / kLanes;
+  void grow(std::uint32_t size) {
+    if (size != 1) return grow_past_one_block(size);
+    blocks_ = reinterpret_cast<Block*>(arena.allocate<Tick>(kLanes));
+    *blocks_ = Block{};
+    size_ = 1;
+  }
+
+  [[gnu::noinline]] void grow_past_one_block(std::uint32_t size) {
+    size = std::bit_ceil(size);  // Or adding threads one by one would waste much of the arena.
     auto* blocks = reinterpret_cast<Block*>(arena.allocate<Tick>(size * kLanes));
     for (std::uint32_t i = 0; i < size; ++i) blocks[i] = i < size_ ? blocks_[i] : Block{};
     blocks_ = blocks;

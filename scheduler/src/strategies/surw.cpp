@@ -2,7 +2,8 @@
 // the operations on one object and samples their interleavings uniformly: the next such operation
 // goes to a thread drawn in proportion to how many it has left, and the others wait for it.
 #include <algorithm>
-#include <array>
+#include <functional>
+#include <utility>
 
 #include "strategies/pos.hpp"
 #include "strategies/profile.hpp"
@@ -16,9 +17,13 @@ class Surw final : public Pos {
     observes_ = true;
     tickets_.clear();
     const auto events = profile.events();
-    if (!events.empty()) selected_ = events[random_.below(static_cast<std::uint32_t>(events.size()))].address;
-    for (const Event& event : events) {
-      if (event.address == selected_) tickets_.push_back(event.thread);
+    // An object that one thread keeps to itself has only one interleaving.
+    for (int draws = 0; draws < 4 && !events.empty() && !is_shared(); ++draws) {
+      selected_ = events[random_.below(static_cast<std::uint32_t>(events.size()))].address;
+      tickets_.clear();
+      for (const Event& event : events) {
+        if (event.address == selected_) tickets_.push_back(event.thread);
+      }
     }
     draw_intended();
   }
@@ -26,9 +31,10 @@ class Surw final : public Pos {
   // Only when nothing else can run does a selected operation go out of turn.
   ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     if (intended_ == kNoThread) return Pos::pick(options, previous);
-    return pick_by_tier(options, intended_ < run.slots ? threads[intended_] : previous, [&](const Thread& thread) {
-      return is_selected(thread) && thread.id != intended_ ? 0 : 1;
-    });
+    return pick_by_tier(options, intended_ < run.slots ? threads[intended_] : previous,
+                        [&](const Thread& thread) {
+                          return is_selected(thread) && thread.id != intended_ ? 0 : 1;
+                        });
   }
 
   void observe(const Thread& chosen) override {
@@ -36,6 +42,11 @@ class Surw final : public Pos {
   }
 
   void on_spin(const Thread& /*thread*/) override { draw_intended(); }
+
+  [[nodiscard]] bool is_shared() const {
+    return selected_ != 0 && std::adjacent_find(tickets_.begin(), tickets_.end(),
+                                                std::not_equal_to()) != tickets_.end();
+  }
 
   [[nodiscard]] bool is_selected(const Thread& thread) const {
     const Object* object = thread.pending.object;
