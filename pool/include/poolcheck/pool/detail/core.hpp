@@ -198,7 +198,7 @@ class Core final : public Engine {
   void run_awaited(SharedState& task) {
     spent_entries.fetch_add(1);
     Visit visit(*this);
-    count(task.run(visit.frame), visit.frame);
+    count(task.run(visit.frame, false), visit.frame);
   }
 
   bool sleep_on(SharedState& state, const std::stop_token& until) {

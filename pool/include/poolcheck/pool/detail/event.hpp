@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -87,8 +88,22 @@ class Event {
   std::atomic<bool> awaited_{false};  // Written under mutex_.
   std::mutex mutex_;                  // Leaf.
   std::uint64_t epoch_ = 0;
-  // Made by the first waiter, since most futures are never slept on.
+  // Made by the first waiter, so that an event can be a constant-initialised static.
   std::optional<std::condition_variable> wake_;
 };
+
+// One of a few events that live as long as the process, for objects too small and too many to have
+// their own. Sharing one costs only a needless wake-up now and then.
+inline Event& shared_event(const void* object) {
+  constexpr std::size_t kEvents = 61;
+  // Never destroyed, since a global pool's workers may outlast any other static.
+  union Lasting {
+    constexpr Lasting() : event() {}
+    ~Lasting() {}
+    alignas(64) Event event;
+  };
+  static constinit Lasting events[kEvents];
+  return events[reinterpret_cast<std::uintptr_t>(object) % kEvents].event;
+}
 
 }  // namespace poolcheck::pool

@@ -75,15 +75,27 @@ class SharedState {
     return false;
   }
 
-  Outcome run(Frame& frame) {
+  // With `and_release`, the step that makes it ready also gives up the caller's reference. The
+  // future's owner is then alone with the state, and frees it on the thread that allocated it.
+  Outcome run(Frame& frame, bool and_release) {
     frame.link = link_ ? &link_ : nullptr;
     const Outcome outcome = produce(&frame);
-    finish();
+    frame.link = nullptr;
+    finish(and_release);
     return outcome;
   }
 
   // Makes a started state ready.
-  void finish() { run_chain(announce(word_.fetch_or(kReady))); }
+  void finish(bool and_release = false) {
+    Event& became_ready = became_ready_;
+    const std::uint32_t word = word_.fetch_add(and_release ? kReady - kReference : kReady);
+    became_ready.notify_all();
+    if ((word & kChained) != 0) {
+      run_chain(next_);  // Which holds a reference until it has run.
+    } else if (and_release && word < 2 * kReference) {
+      destroy();
+    }
+  }
 
   // True if this call resolved the future. The queue entry destroys the task later.
   bool withdraw(CancelReason reason) {
@@ -209,7 +221,8 @@ class SharedState {
   std::unique_ptr<OnStop> on_stop_;
   StateRef<SharedState> origin_;
 
-  Event became_ready_;
+  // Kept here because each shared library may have its own table.
+  Event& became_ready_ = shared_event(this);
 };
 
 }  // namespace poolcheck::pool

@@ -29,7 +29,7 @@ inline void relax_cpu(unsigned times) {
 template <class Predicate>
 bool spin_until(unsigned polls, Predicate done) {
   constexpr unsigned kLongestGap = 32;
-  constexpr unsigned kTolerated = 3;
+  constexpr unsigned kTolerated = 32;
   constexpr unsigned kRetryEvery = 16;
   static thread_local constinit unsigned failures = 0;  // One count for each caller's lambda.
 

@@ -64,10 +64,7 @@ class Promised {
 
   Outcome run(Frame& frame) {
     if (!state_->start()) return settled_outcome();
-    const Outcome outcome = state_->run(frame);
-    frame.link = nullptr;
-    state_.reset();
-    return outcome;
+    return state_.release()->run(frame, true);
   }
 
   Outcome abandon(CancelReason reason) {
