@@ -9,20 +9,22 @@
 
 struct PocoAdapter {
   // There is no queue: start() throws when every thread is busy. An exception goes to the error
-  // handler. stopAll() is meant to be the last call.
+  // handler. stopAll() is meant to be the last call, and waits ten seconds at most for each thread.
   static constexpr poolcheck::Contract contract{.when_full = poolcheck::WhenFull::rejects,
                                                 .on_throw = poolcheck::OnThrow::contained,
                                                 .after_close = poolcheck::AfterClose::undefined,
-                                                .exact_capacity = false};
+                                                .exact_capacity = false,
+                                                .own_deadlines = true};
 
-  // The pool does not own its runnables, so each deletes itself.
+  // The pool does not own its runnables, so each deletes itself, and one that never runs must leak
+  // no task.
   struct Job : Poco::Runnable {
-    explicit Job(poolcheck::Task work) : task(std::move(work)) {}
+    explicit Job(poolcheck::Task work) : task(work.release()) {}
     void run() override {
       const std::unique_ptr<Job> self(this);
-      task();
+      poolcheck::Task::run(task);
     }
-    poolcheck::Task task;
+    void* task;
   };
 
   explicit PocoAdapter(const poolcheck::Setup& setup)

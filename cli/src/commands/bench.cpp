@@ -7,6 +7,7 @@
 #include "commands/command.hpp"
 #include "commands/outputs.hpp"
 #include "commands/terminal.hpp"
+#include "infer/infer.hpp"
 
 namespace poolcheck::cli {
 namespace {
@@ -37,7 +38,8 @@ int execute_bench(const BenchCommand& command) {
   const std::string name = recipe.builtin.empty() ? recipe.sources.front() : recipe.builtin;
 
   show_status("building " + name);
-  Builder builder(recipe, Builder::Purpose::timing);
+  Builder builder(starts_with_header(recipe) ? infer_adapter(recipe, "").recipe : recipe,
+                  Builder::Purpose::timing);
   const std::filesystem::path program =
       builder.link({"-Wl,--wrap=main", "-Wl,--whole-archive",
                     installation().libraries / "libpoolcheck_bench.a", "-Wl,--no-whole-archive"});
@@ -56,7 +58,8 @@ int execute_bench(const BenchCommand& command) {
 Action define_bench(CLI::App& app) {
   const auto command = std::make_shared<BenchCommand>();
   Sweep& sweep = command->sweep;
-  app.add_option("FILES", command->recipe.sources, "The adapter, then the pool's own sources")
+  app.add_option("FILES", command->recipe.sources,
+                 "The adapter or the pool's header, then its sources")
       ->type_name("");
   app.add_option("--builtin", command->recipe.builtin, "Time a pool whose adapter is included")
       ->type_name("NAME");

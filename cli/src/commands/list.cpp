@@ -59,6 +59,8 @@ Glossary contract_glossary() {
       {"destroy_from_task", "A task may destroy its own pool (default false)"},
       {"reentrant_captures", "The destructor of a task's capture may submit (default false)"},
       {"exact_workers", "The pool has Setup::workers workers (default true)"},
+      {"own_deadlines",
+       "A call with no timeout gives up after a long one of the pool's own (default false)"},
   };
 }
 

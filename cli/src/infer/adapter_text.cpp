@@ -12,7 +12,7 @@ namespace {
 constexpr const char* kContractOrder =
     "destructor when_full on_throw after_close threads submit_from_task concurrent_submit "
     "concurrent_wait work_conserving exact_capacity elastic caller_helps pause_keeps_backlog "
-    "exact_workers";
+    "exact_workers own_deadlines";
 
 constexpr const char* kVoidFuture = R"(  template <class Done>
   struct Future {
@@ -26,7 +26,7 @@ constexpr const char* kVoidFuture = R"(  template <class Done>
 
 constexpr const char* kAdvice = R"(// An adapter for {type}, inferred by poolcheck. Check it with
 //
-//   poolcheck check THIS_FILE [SOURCES] [-- FLAGS]
+//   poolcheck check THIS_FILE{arguments}
 //
 // The contract is what the pool did in a few plain trials. Where its documentation promises more,
 // or less, change it: `poolcheck list contract` has every field. `poolcheck list members` has the
@@ -81,7 +81,7 @@ std::string contract_text(const Plan& plan, bool with_comments) {
          (fields.empty() ? "" : "\n" + fields + "  ") + "};\n";
 }
 
-bool stops_the_pool(const std::string& member) { return is_among(member, "drain shutdown"); }
+bool stops_the_pool(const std::string& member) { return is_among(member, "drain shutdown cancel"); }
 
 std::string members_text(const Candidates& candidates, const Plan& plan, bool with_comments) {
   std::string text;
@@ -111,22 +111,41 @@ std::string members_text(const Candidates& candidates, const Plan& plan, bool wi
          (with_comments ? "  // Not every pool may be stopped twice." : "") + "\n";
 }
 
+// Other than those that a doubt names already.
+Words unused_members(const Candidates& candidates, const Plan& plan) {
+  std::set<std::string> names(candidates.unknown_members.begin(), candidates.unknown_members.end());
+  for (const Candidate& candidate : candidates.all) {
+    if (!candidate.name.empty() &&
+        join(plan.doubts, "").find(candidate.name + "()") == std::string::npos)
+      names.insert(candidate.name);
+  }
+  for (const auto& [name, number] : plan.members) names.erase(candidates.all[number].name);
+  for (const int number : {plan.basics.starter, plan.basics.submit}) {
+    if (number != kNoCandidate) names.erase(candidates.all[number].name);
+  }
+  return {names.begin(), names.end()};
+}
+
 std::string without_prefix(const std::string& value) { return value.substr(value.rfind(':') + 1); }
 
 }  // namespace
 
+std::string opening_advice(const Candidates& candidates, const Plan& plan, const Recipe& recipe) {
+  std::string arguments;
+  for (const std::string& word :
+       recipe.sources + (recipe.flags.empty() ? Words{} : Words{"--"} + recipe.flags))
+    arguments += " " + shell_word(word);
+  std::string text = fmt::format(kAdvice, fmt::arg("type", printable(candidates.type)),
+                                 fmt::arg("arguments", arguments));
+  for (const std::string& doubt : plan.doubts) text += "//\n// Unsure: " + doubt + "\n";
+  const Words unused = unused_members(candidates, plan);
+  return unused.empty() ? text : text + "//\n// Not called: " + join(unused, ", ") + ".\n";
+}
+
 std::string adapter_text(const Header& header, const Candidates& candidates, const Plan& plan,
                          bool with_comments) {
-  std::string text;
-  if (with_comments) {
-    text = fmt::format(kAdvice, fmt::arg("type", printable(candidates.type)));
-    for (const std::string& doubt : plan.doubts) text += "//\n// Unsure: " + doubt + "\n";
-    if (!candidates.unknown_members.empty()) {
-      text += "//\n// Not called: " + join(candidates.unknown_members, ", ") + ".\n";
-    }
-  }
   const Candidate& making = candidates.all[plan.basics.making];
-  text += "#include <poolcheck/adapter.hpp>\n";
+  std::string text = "#include <poolcheck/adapter.hpp>\n";
   if (plan.submit.form == trial::Form::packaged) text += "#include <future>\n";
   text += pool_declarations(header, candidates) + "\n";
   std::string start = "{}";
@@ -171,6 +190,8 @@ std::string plan_summary(const Header& header, const Candidates& candidates, con
   for (const auto& [field, clause] : plan.contract) {
     row("contract", field + " = " + without_prefix(clause.value) + ", since " + clause.reason);
   }
+  if (const Words unused = unused_members(candidates, plan); !unused.empty())
+    row("not called", join(unused, ", "));
   for (const std::string& doubt : plan.doubts) row("unsure", doubt);
   return text;
 }

@@ -140,7 +140,8 @@ Inference infer_adapter(Recipe recipe, const std::string& class_name) {
                          recipe.adapter_text,
                      error.diagnostics);
   }
-  return {recipe, adapter_text(header, candidates, plan, true),
+  return {recipe,
+          opening_advice(candidates, plan, recipe) + adapter_text(header, candidates, plan, true),
           plan_summary(header, candidates, plan), plan.doubts, plan.open_question};
 }
 

@@ -48,6 +48,20 @@ bool limits_to_one_thread(const std::string& comment) {
                       "notbecalledconcurrently");
 }
 
+bool has_one_queue(const Class& pool) {
+  int queues = 0;
+  for (const Variable& field : pool.other_fields) {
+    const std::string container = folded(bare_name(field.type));
+    const std::string element = folded(bare_name(field.type.substr(field.type.find('<') + 1)));
+    if (is_among(element, "thread jthread pthreadt")) continue;
+    if (mentions_any(container, "vector array map") ||
+        field.type.find_first_of("[*") != std::string::npos)
+      return false;
+    if (mentions_any(container, "queue deque list")) ++queues;
+  }
+  return queues == 1;
+}
+
 bool has_worker_queues(const Header& header, const Class& pool) {
   const auto steals = [](const std::string& word) { return mentions_any(folded(word), "steal"); };
   const auto is_many_queues = [](const Variable& field) {

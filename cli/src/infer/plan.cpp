@@ -26,6 +26,7 @@ class Planner {
     decide_after_close();
     decide_exceptions();
     decide_callers();
+    decide_deadlines();
     return plan_;
   }
 
@@ -104,7 +105,7 @@ class Planner {
       // Perhaps it waits for another thread to stop the pool; no such wait has these names.
       const bool is_plainly_broken =
           is_named_wait ? mentions_any(name, "idle all task job done finish complet")
-                        : is_among(name, "shutdown stop");
+                        : is_among(name, "shutdown stop drain");
       if (!is_plainly_broken)
         return leave_out(number, "it did not return once the tasks were done");
       plan_.members.insert({is_named_wait ? "wait_idle" : "shutdown", number});
@@ -121,7 +122,8 @@ class Planner {
     } else if (holds(busy, "runs")) {
       plan_.members.insert({"drain", number});
     } else {
-      plan_.members.insert({name == "drain" ? "drain" : "shutdown", number});
+      const bool cancels = mentions_any(name, "cancel abort now");
+      plan_.members.insert({name == "drain" ? "drain" : cancels ? "cancel" : "shutdown", number});
     }
   }
 
@@ -142,19 +144,22 @@ class Planner {
   void decide_workers() {
     const std::string wanted = std::to_string(trial::kWidthWorkers);
     const std::string busy = fact({"width"}, "busy");
+    const std::string threads = fact({"width"}, "threads");
+    // With the right number of threads, too few tasks at once is a matter of work_conserving.
+    const bool is_miscounted = !busy.empty() && busy != wanted &&
+                               (threads != wanted || std::stoi(busy) > std::stoi(wanted));
     if (!basics_set(&Candidate::sets_workers)) {
       set("exact_workers", "false", "the number of workers cannot be chosen at run time");
-    } else if (!busy.empty() && busy != wanted) {
+    } else if (is_miscounted) {
       set("exact_workers", "false",
           "asked for " + wanted + " workers, it ran " + busy + " tasks at once");
       plan_.doubts.push_back("Asked for " + wanted + " workers, the pool ran " + busy +
                              " tasks at once, so their number is not judged.");
     }
-    const std::string threads = fact({"width"}, "threads");
     if (!threads.empty() && !busy.empty() && std::stoi(threads) < std::stoi(busy)) {
       set("elastic", "true", "it starts workers as tasks arrive");
     }
-    if (fact({"overtaking"}, "overtaken") == "0") {
+    if (fact({"overtaking"}, "overtaken") == "0" && !has_one_queue(candidates_.pool)) {
       set("work_conserving", "false", "a task stayed behind a busy worker while another was free");
     } else if (has_worker_queues(header_, candidates_.pool)) {
       set("work_conserving", "false", "each worker seems to have a queue of its own");
@@ -219,8 +224,10 @@ class Planner {
   }
 
   void decide_after_close() {
-    std::vector<Experiment> late = {{"late_child"}};
-    for (const char* name : {"drain", "shutdown", "close"}) {
+    std::vector<Experiment> late;
+    if (!plan_.contract.contains("destructor") && plan_.closes_first.empty())
+      late.push_back({"late_child"});
+    for (const char* name : {"drain", "shutdown", "cancel", "close"}) {
       if (member(name) != kNoCandidate) late.push_back({"backlog", member(name)});
     }
     // The members come last, and say more than the destructor does.
@@ -255,6 +262,13 @@ class Planner {
       set("on_throw", "poolcheck::OnThrow::rethrown", "a wait throws a task's exception");
     } else if (fact(alone, "fate") == "ran" && plan_.submit.returns != Returns::void_future) {
       set("on_throw", "poolcheck::OnThrow::contained", "a worker survives a task that throws");
+    }
+  }
+
+  void decide_deadlines() {
+    for (const auto& [experiment, facts] : observations_) {
+      if (holds(experiment, "timed"))
+        set("own_deadlines", "true", "a call that has to wait watches the clock, and may give up");
     }
   }
 

@@ -55,6 +55,9 @@ int likeness(const Header& header, const Class& candidate) {
         return !each.name.empty() && task_parameter(each) &&
                (is_named_pool || submit_rank(each.name));
       });
+  const bool has_usual_submit = std::any_of(
+      functions.begin(), functions.end(),
+      [](const Function& each) { return task_parameter(each) && submit_rank(each.name); });
   const bool is_abstract = std::any_of(candidate.functions.begin(), candidate.functions.end(),
                                        [](const Function& each) { return each.is_pure; });
   if (!takes_tasks || is_abstract) return 0;
@@ -75,9 +78,10 @@ int likeness(const Header& header, const Class& candidate) {
   std::error_code ignored;
   // Each sign outweighs all the later ones together.
   int score = 1;
-  for (const bool sign : {!mentions_any(folded(candidate.scope), "detail internal impl"),
-                          is_named_pool, equivalent(header.file, candidate.place.file, ignored),
-                          name.ends_with("pool"), !is_base, is_threaded}) {
+  for (const bool sign :
+       {!mentions_any(folded(candidate.scope), "detail internal impl"), has_usual_submit,
+        is_named_pool, equivalent(header.file, candidate.place.file, ignored),
+        name.ends_with("pool"), !is_base, name == folded(header.file.stem().string())}) {
     score = score * 2 + (sign ? 1 : 0);
   }
   return score;

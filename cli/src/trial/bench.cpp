@@ -137,6 +137,8 @@ void Bench::open_gate() {
   changed_.notify_all();
 }
 
+int Bench::owners_timed_waits() const { return timed_waits_of(owner_); }
+
 bool Bench::finishes(const JobRecord& job) {
   return eventually([&] { return job.finished.load(); });
 }

@@ -61,6 +61,7 @@ class Bench {
   void open_gate();
 
   bool ran_on_owner(const JobRecord& job) const { return job.thread == owner_; }
+  int owners_timed_waits() const;
   static bool finishes(const JobRecord& job);
   void run(int job);
 

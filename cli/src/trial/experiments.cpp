@@ -58,6 +58,7 @@ void overflow(Bench& bench) {
   if (!bench.make(1, kOverflowCapacity)) return;
   const JobRecord* const first = bench.occupy_workers();
   if (first == nullptr) return;
+  const int timed_waits = bench.owners_timed_waits();
   const JobRecord* last = first;
   int queued = 0;
   while (last->answer == Answer::accepted && !bench.ran_on_owner(*last)) {
@@ -66,6 +67,7 @@ void overflow(Bench& bench) {
   }
   if (queued < kMostQueued) {
     report("queued", queued);
+    report("timed", bench.owners_timed_waits() > timed_waits);
     return report_fate(bench, *last);
   }
   bench.open_gate();
@@ -85,7 +87,9 @@ void backlog(Bench& bench) {
   const JobRecord& last = first->answer == Answer::accepted ? bench.submit() : *first;
   const bool has_backlog = last.answer == Answer::accepted;
   const Offer* const member = bench.parts.first;
+  const int timed_waits = bench.owners_timed_waits();
   report("blocks", !(member != nullptr ? bench.call(member) : bench.destroy()));
+  report("timed", bench.owners_timed_waits() > timed_waits);
   report("helps", bench.ran_on_owner(*first) && has_backlog);
   bench.open_gate();
   if (!bench.owner_is_free()) return report("returns", 0);

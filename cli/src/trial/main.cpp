@@ -27,6 +27,9 @@ std::map<int, Offer>& offers() {
   return all;
 }
 
+// Before the pool's own static constructors, which might hang.
+[[gnu::constructor(101)]] void start_watchdog() { alarm(2 * kWatchdogSeconds); }
+
 [[noreturn]] void perform(const std::string& experiment) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   alarm(kWatchdogSeconds);

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -21,6 +22,13 @@ constexpr long kSampleNanoseconds = 1'000'000;
 constexpr long kLongestSleepNanoseconds = 4'000'000;
 constexpr int kQuietSamples = 30;
 constexpr long kSpinNanoseconds = 60'000'000;
+
+std::atomic<pid_t> counted_thread{0};
+std::atomic<int> timed_waits{0};
+
+void count_timed_wait() {
+  if (gettid() == counted_thread) ++timed_waits;
+}
 
 long nanoseconds(const timespec& time) {
   constexpr long kMostSeconds = 9'000'000'000;  // "For ever" would overflow.
@@ -38,6 +46,7 @@ long others_processor_time() {
 }
 
 int nap(long wanted) {
+  count_timed_wait();
   const timespec length{0, std::min(wanted, kLongestSleepNanoseconds)};
   clock_nanosleep(CLOCK_MONOTONIC, 0, &length, nullptr);
   return 0;
@@ -78,6 +87,11 @@ bool eventually(const std::function<bool()>& happened) {
   return happened();
 }
 
+int timed_waits_of(pid_t thread) {
+  counted_thread = thread;
+  return timed_waits;
+}
+
 int thread_count() { return static_cast<int>(thread_states().size()); }
 
 // A pool that polls would look as if it were asleep for good, so its sleeps are cut short. To a
@@ -93,6 +107,7 @@ int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, cl
                            const timespec* deadline) {
   static const auto kReal = reinterpret_cast<decltype(&pthread_cond_clockwait)>(
       dlsym(RTLD_NEXT, "pthread_cond_clockwait"));
+  count_timed_wait();
   const long soon = now(clock) + kLongestSleepNanoseconds;
   if (nanoseconds(*deadline) <= soon) return kReal(condition, mutex, clock, deadline);
   const timespec sooner{soon / kNanosecondsPerSecond, soon % kNanosecondsPerSecond};

@@ -60,6 +60,9 @@ struct Contract {  // Append only: designated initialisers depend on the order.
 
   // Deny it when the adapter cannot pass Setup::workers on to the pool.
   bool exact_workers = true;
+  // Claim it when a call that takes no timeout gives up after a long one of the pool's own, as a
+  // destructor that waits ten seconds for its workers. No deadline is then made to pass early.
+  bool own_deadlines = false;
 };
 
 // What the adapter's constructor builds.

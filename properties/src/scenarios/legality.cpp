@@ -56,6 +56,8 @@ class Review {
     if (contract_.when_full == WhenFull::unbounded && !fits_) {
       return "an unbounded pool's capacity must cover every task";
     }
+    if (scenario_.faults.early_timeouts && contract_.own_deadlines)
+      return "the pool has deadlines of its own";
     if (scenario_.extra_workers != 0 && !contract_.elastic) return "the pool is not elastic";
     for (std::size_t index = 0; index < scenario_.operation_count; ++index) {
       if (const Objection objection = of_operation(index)) return objection;

@@ -78,7 +78,7 @@ class Improviser {
     const int workers = draft_.scenario().workers;
     faults::Plan plan;
     plan.spurious_wakes = wants(Kind::spurious_wake, 20);
-    plan.early_timeouts = wants(Kind::timeout, 25);
+    plan.early_timeouts = wants(Kind::timeout, 25) && !draft_.pool().contract.own_deadlines;
     if (wants(Kind::stall, 12)) {
       plan.stalled_worker = between(1, workers);
       plan.stall_before = between(1, percent(70) ? 12 : 60);

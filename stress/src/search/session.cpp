@@ -38,7 +38,8 @@ Session::Session(const Subject& subject, Engine engine, const std::filesystem::p
   libraries_ = survey_libraries(worker(0).channel().trace);
 
   using properties::Invariant;
-  rules.weak_memory = settings.weak_memory;
+  // A load could be given a stale value that an unseen acquire in such a library rules out.
+  rules.weak_memory = settings.weak_memory && libraries_.synchronising.empty();
   rules.race_checks = settings.memory_checks && libraries_.synchronising.empty() &&
                       settings.wanted.contains(Invariant::no_data_race);
   // ThreadSanitizer sees a use after free as a race with the free, so it is no more to be trusted.

@@ -9,7 +9,11 @@ namespace poolcheck::stress {
 
 bool is_users(const Frame& frame) {
   const auto in_file = [&](auto part) { return frame.file.find(part) != std::string::npos; };
-  const auto in_name = [&](auto prefix) { return frame.function.starts_with(prefix); };
+  // Some pools put themselves in namespace std. Where there is a line, the file tells them apart.
+  const bool is_placed_in_std = frame.line != 0 && frame.function.starts_with("std::");
+  const auto in_name = [&](auto prefix) {
+    return !is_placed_in_std && frame.function.starts_with(prefix);
+  };
   return std::ranges::none_of(kForeignFiles, in_file) &&
          std::ranges::none_of(kForeignNames, in_name);
 }
