@@ -29,6 +29,7 @@ stress::Finding lost_wake_up() {
   finding.location = {"Pool::work", "/src/pool.h", 41};
   finding.first_schedule = 17;
   finding.operations = 1;
+  finding.variant = "Bounded";
   finding.scenario = {"main: destroy"};
   finding.threads = {{"main", {}}, {"worker 1", {}}};
   finding.steps = {step_at(1, 1, "locks mutex 1", 40), step_at(2, 0, "notifies nobody", 60),
@@ -44,7 +45,7 @@ TEST(TextReport, AHangReadsLikeACompilerError) {
   EXPECT_EQ(finding_text(lost_wake_up()),
             R"(/src/pool.h:41: error: The destructor never returns. [no-hang]
 
-  Scenario (1 operation)
+  Scenario (1 operation on Bounded)
     main: destroy
 
   Interleaving (> preempts the thread before it; ! the bug shows here)

@@ -14,6 +14,22 @@
 namespace poolcheck::cli {
 namespace {
 
+// For the failures that come from how poolcheck was called, rather than from the code.
+std::string advice_for(const std::string& diagnostics) {
+  constexpr const char* kIncludes = "Give include folders after --, as in: -- -Iinclude";
+  constexpr std::pair<const char*, const char*> kAdvice[] = {
+      {"reference to `main'", "`run` needs a program with a main(); for a pool, use `check`"},
+      {"undefined reference", "List every source file, and give libraries after --, as in: -- -lz"},
+      {"cannot find -l", "Give library folders after --, as in: -- -Lbuild -lpool"},
+      {": No such file or directory\n", kIncludes},
+      {"' file not found", kIncludes},
+  };
+  for (const auto& [symptom, advice] : kAdvice) {
+    if (diagnostics.find(symptom) != std::string::npos) return advice;
+  }
+  return "";
+}
+
 Words compiler_words(const std::string& chosen) {
   Words words = find_program(chosen) ? Words{chosen} : split_words(chosen);
   if (words.empty()) words = {"c++"};
@@ -60,12 +76,13 @@ Builder::Builder(const Recipe& recipe, Purpose purpose)
   }
   Words linker_inputs;
   Words to_compile;
+  std::set<std::filesystem::path> seen;
   for (const std::string& source : sources + sort_flags(flags, directory_).sources) {
     require_source(directory_, source);
     Words& list = file_kind(source) == FileKind::linker_input ? linker_inputs : to_compile;
     // The compiler would take a name that starts with - or @ for something else.
     const std::string name = source.find_first_of("-@") == 0 ? "./" + source : source;
-    if (std::find(list.begin(), list.end(), name) == list.end()) list.push_back(name);
+    if (seen.insert(canonical(directory_ / source)).second) list.push_back(name);
   }
   flags_ = sort_flags(linker_inputs + flags, directory_);
   flags_.sources = to_compile;
@@ -75,6 +92,10 @@ Builder::Builder(const Recipe& recipe, Purpose purpose)
   identity_ = {version, directory_};
   for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
     identity_.push_back(environment_variable(variable));
+  }
+  // The compiler reads more flags from such a file, but does not list it as an input.
+  for (const std::string& flag : flags) {
+    if (flag.starts_with('@')) identity_.push_back(stress::read_file(directory_ / flag.substr(1)));
   }
 }
 
@@ -99,13 +120,13 @@ const Words& Builder::objects() {
 Words Builder::compile_command(const std::string& source) const {
   const bool is_c = file_kind(source) == FileKind::c_source;
   const bool timing = purpose_ == Purpose::timing;
-  const Words defaults = {timing ? "-O2" : "-O1", "-g", "-pthread", "-pipe",
+  const Words defaults = {timing ? "-O2" : "-O1", "-pthread", "-pipe",
                           "-I" + installation().headers.string()};
+  // C needs -fexceptions because pthread_exit unwinds.
   const Words language = is_c ? flags_.for_c + Words{"-fexceptions", "-x", "c"}
-                              // pthread_exit unwinds.
                               : Words{"-std=gnu++20"} + flags_.for_cxx + Words{"-x", "c++"};
   // Fortified copies and link-time optimisation would both bypass the instrumentation.
-  Words required = {"-fsanitize=thread", "-U_FORTIFY_SOURCE", "-fno-lto", "-w"};
+  Words required = {"-fsanitize=thread", "-g", "-U_FORTIFY_SOURCE", "-fno-lto", "-w"};
   if (timing) required = {"-fno-lto", "-w"};
   if (purpose_ == Purpose::probe) required = {"-O0", "-g0", "-fno-lto", "-w"};
   required = required +
@@ -150,7 +171,8 @@ std::filesystem::path Builder::worker(stress::Engine engine, stress::SubjectKind
 void Builder::run_compiler(const Words& command, const std::string& failure) const {
   ToolResult result = run_tool(command, directory_);
   if (result.succeeded) return;
-  throw BuildError(advice_.empty() ? failure : failure + "\n" + advice_, std::move(result.output));
+  const std::string advice = advice_.empty() ? advice_for(result.output) : advice_;
+  throw BuildError(advice.empty() ? failure : failure + "\n" + advice, std::move(result.output));
 }
 
 Words Builder::absolute_paths(const Words& files) const {

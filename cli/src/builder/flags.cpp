@@ -69,7 +69,10 @@ SortedFlags sort_flags(const Words& flags, const std::filesystem::path& director
   SortedFlags sorted;
   for (auto next = flags.begin(); next != flags.end();) {
     const std::string& flag = *next++;
-    if (flag.empty() || flag == "-fsanitize=thread") continue;
+    // The first is ours to place, and the others would strip what reports are made from.
+    if (flag.empty() || is_one_of(flag, {"-fsanitize=thread", "-s", "-Wl,-s", "-Wl,--strip-all"})) {
+      continue;
+    }
     refuse_if_unworkable(flag);
     Words words{flag};
     if (takes_next_word(flag)) {

@@ -19,20 +19,16 @@ Action define_check(CLI::App& app) {
   command->add_options(app);
   app.footer("Compiler and linker flags go after --. CXX names the compiler.");
 
-  return [command](const Words& flags) {
+  return [command](const Words& trailing) {
     Recipe& recipe = command->recipe;
-    if (!recipe.executable.empty()) {
-      if (!recipe.sources.empty() || !recipe.builtin.empty())
-        throw stress::InputError("--exe goes with no other pool");
-      command->arguments = flags;
-      return command->execute(stress::SubjectKind::pool, recipe.executable);
+    Words names = {recipe.sources.empty() ? "" : recipe.sources.front(), recipe.builtin,
+                   recipe.executable};
+    std::erase(names, "");
+    if (names.size() != 1) {
+      throw stress::InputError("check needs one pool: a header, an adapter, --builtin or --exe");
     }
-    recipe.flags = flags;
-    if (recipe.sources.empty() == recipe.builtin.empty()) {
-      throw stress::InputError("check needs either an adapter file, a header or --builtin NAME");
-    }
-    const std::string name = recipe.builtin.empty() ? recipe.sources.front() : recipe.builtin;
-    return command->execute(stress::SubjectKind::pool, name);
+    (recipe.executable.empty() ? recipe.flags : command->arguments) = trailing;
+    return command->execute(stress::SubjectKind::pool, names.front());
   };
 }
 

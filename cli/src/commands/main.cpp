@@ -47,7 +47,10 @@ int dispatch(const Words& words) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    throw stress::InputError(std::string(error.what()) + "\nSee poolcheck " +
+    const bool may_be_flag = !chosen.empty() && error.get_name() == "ExtrasError";
+    throw stress::InputError(std::string(error.what()) +
+                             (may_be_flag ? "\nFlags that are not poolcheck's go after --" : "") +
+                             "\nSee poolcheck " +
                              (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help");
   }
   if (app.get_subcommands().empty()) {

@@ -51,6 +51,7 @@ std::string headline(const stress::Finding& finding, const TextStyle& style) {
 std::string scenario_text(const stress::Finding& finding, const TextStyle& style) {
   if (finding.scenario.empty()) return "";
   std::string remark = counted(finding.operations, "operation");
+  if (!finding.variant.empty()) remark += " on " + finding.variant;
   if (!finding.faults.empty()) remark += "; faults: " + join(finding.faults, ", ");
   std::string text = section("Scenario", remark, style);
   for (const std::string& line : finding.scenario) text += "    " + printable(line) + "\n";

@@ -40,9 +40,10 @@ std::string invariant_rows(const stress::Report& report, const TextStyle& style)
     const bool broken = std::count(violated.begin(), violated.end(), invariant.name) != 0;
     if (invariant.schedules != 0 && !broken) held.push_back(invariant.name);
   }
-  const bool undecided = report.verdict == stress::Verdict::inconclusive;
+  // A finding ends its schedule, and may end the search, so only a pass vouches for the others.
+  const bool passed = report.verdict == stress::Verdict::held;
   return summary_row("violated", join(violated, ", "), style) +
-         summary_row(undecided ? "not seen to fail" : "held", join(held, ", "), style) +
+         summary_row(passed ? "held" : "not seen to fail", join(held, ", "), style) +
          summary_row("not exercised", join(not_exercised(report), ", "), style);
 }
 

@@ -55,6 +55,10 @@ class BadInput(EndToEnd):
             POOLCHECK_POOL(Adapter);""")
         self.refused("broken.c:1:", "run", "broken.c")
         self.refused("absent", "run", "unlinked.c")
+        self.refused("List every source file", "run", "unlinked.c")
+        self.refused("needs a program with a main()", "run", "empty.cpp")
+        self.refused("-- -Iinclude", "run", self.write("lost.c", "#include <lost.h>\n"))
+        self.refused("go after --", "run", "lost.c", "-Iinclude")
         self.refused("needs a public member submit", "check", "no_submit.cpp")
         self.refused("POOLCHECK_POOL", "check", "empty.cpp")
         self.environment["CXX"] = "no-such-compiler"

@@ -48,6 +48,14 @@ class Installed(EndToEnd):
                 echo "${{COMPREPLY[*]}}" """
             self.assertEqual(self.call("bash", "-c", script), expected + "\n")
 
+    def test_the_reference_pools_examples_run(self):
+        programs = [code for code in fenced_blocks("docs/reference-pool.md", "cpp") if "main(" in code]
+        self.assertTrue(programs)
+        for program in programs:
+            self.write("example.cpp", program)
+            self.call("c++", "-std=c++20", "-pthread", "-Imoved/include", "example.cpp")
+            self.call("./a.out")
+
     def test_five_lines_of_cmake_gate_a_pool(self):
         self.copy_example("first-bug")
         self.assertIn("[no-hang]", self.follow("docs/gating-ci.md")[-1])

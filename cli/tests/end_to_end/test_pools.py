@@ -1,7 +1,7 @@
 """`check` on the reference pool, on two packaged pools and on the README's example."""
 import unittest
 
-from harness import HELD, VIOLATED, EndToEnd
+from harness import HELD, POOLCHECK, VIOLATED, EndToEnd, fenced_blocks
 
 
 class Pools(EndToEnd):
@@ -29,6 +29,16 @@ class Pools(EndToEnd):
 
     def test_asio(self):
         self.assert_fails_when_a_thread_cannot_be_created("asio")
+
+    def test_the_readme_shows_the_real_output(self):
+        [shown] = fenced_blocks("README.md", "console")
+        command, *lines = shown.splitlines()
+        self.copy_example("first-bug")
+        self.environment["PATH"] = f"{POOLCHECK.parent}:{self.environment['PATH']}"
+        output = self.call(*command.split()[1:], status=VIOLATED)
+        for line in lines:
+            if line.strip() != "...":
+                self.assertIn(line, output)
 
     def test_a_lost_wake_up_is_explained_and_its_fix_is_confirmed(self):
         self.copy_example("first-bug")

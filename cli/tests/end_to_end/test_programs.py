@@ -52,6 +52,14 @@ class Building(EndToEnd):
             self.poolcheck("run", "a.c", *QUICK, "--", "-DLOCKED", "-Llib", "-lstatus",
                            status=status)
 
+    def test_flags_from_a_real_build_do_not_spoil_the_report(self):
+        self.write("a.c", COUNTER)
+        release = ("run", "a.c", "./a.c", *QUICK, "--", "-O2", "-g0", "-s", "-flto", "@flags")
+        self.write("flags", "-DLOCKED")
+        self.poolcheck(*release, status=HELD)
+        self.write("flags", "-Wall -Werror")
+        self.assertIn("a.c:9: error: ", self.poolcheck(*release, status=VIOLATED))
+
     def test_a_program_that_starts_no_thread_is_inconclusive(self):
         self.write("a.c", "int main(void) { return 0; }")
         self.poolcheck("run", "a.c", *QUICK, status=INCONCLUSIVE)
