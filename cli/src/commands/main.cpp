@@ -47,7 +47,8 @@ int dispatch(const Words& words) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    const bool may_be_flag = !chosen.empty() && error.get_name() == "ExtrasError";
+    const bool may_be_flag =
+        !chosen.empty() && error.get_exit_code() == static_cast<int>(CLI::ExitCodes::ExtrasError);
     throw stress::InputError(std::string(error.what()) +
                              (may_be_flag ? "\nFlags that are not poolcheck's go after --" : "") +
                              "\nSee poolcheck " +
