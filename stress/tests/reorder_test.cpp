@@ -40,6 +40,10 @@ TEST(Reorderings, GatherManyPreemptionsAtOnce) {
   EXPECT_THAT(proposals_for("aBABAB"), testing::Contains("aaabbb"));
 }
 
+TEST(Reorderings, LetTwoThreadsSwapRoles) {
+  EXPECT_THAT(proposals_for("aBbAaabb"), testing::Contains("aaabbbba"));
+}
+
 TEST(Reorderings, KeepAChoiceWithItsStepOrMakeItUneventful) {
   EXPECT_THAT(proposals_for("a1Ba2"), testing::IsSupersetOf({"a1a2b", "a0ba0", "a0ba2", "a1ba0"}));
 }

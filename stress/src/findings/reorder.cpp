@@ -57,28 +57,50 @@ Reorderings::Reorderings(Decisions decisions) : decisions_(std::move(decisions))
   for (std::size_t run = 0; run + 1 < runs_.size(); ++run) add_edits_around(run);
 }
 
+std::size_t Reorderings::next_run_of_same_thread(std::size_t run) const {
+  std::size_t next = run + 1;
+  while (next < runs_.size() && runs_[next].thread != runs_[run].thread) ++next;
+  return next;
+}
+
 void Reorderings::add_edits_around(std::size_t run) {
   if (!decisions_[runs_[run + 1].begin].preempts) return;
-  std::size_t resumed = run + 1;
-  while (resumed < runs_.size() && runs_[resumed].thread != runs_[run].thread) ++resumed;
+  const std::size_t resumed = next_run_of_same_thread(run);
   edits_.push_back({Edit::Kind::truncate, run + 1, 0});
-  if (resumed < runs_.size()) edits_.push_back({Edit::Kind::advance, run, resumed});
   edits_.push_back({Edit::Kind::postpone, run, resumed});
+  if (resumed == runs_.size()) return;
+  edits_.push_back({Edit::Kind::advance, run, resumed});
+
+  // One preemption hands over and the next hands back. The threads may do with one, in each other's
+  // roles.
+  constexpr std::size_t kFewRuns = 8, kFurthest = 32;
+  if (runs_.size() > kFewRuns || !decisions_[runs_[resumed].begin].preempts) return;
+  const std::size_t length = std::min(runs_[resumed].end - runs_[resumed].begin, kFurthest);
+  for (std::size_t taken = 1; taken < length; ++taken)
+    edits_.push_back({Edit::Kind::swap, run, taken});
 }
 
 Decisions Reorderings::operator[](std::size_t index) const {
   const auto [kind, first, last] = edits_[index];
   std::vector<Run> runs = runs_;
   const auto at = [&](std::size_t run) { return runs.begin() + static_cast<std::ptrdiff_t>(run); };
+  const auto gather = [&](std::size_t begin, std::size_t end) {
+    std::map<std::uint32_t, std::size_t> first_seen;
+    for (std::size_t run = begin; run < end; ++run) first_seen.emplace(runs[run].thread, run);
+    std::ranges::stable_sort(at(begin), at(end), {},
+                             [&](const Run& run) { return first_seen[run.thread]; });
+  };
   switch (kind) {
     case Edit::Kind::truncate: runs.resize(first); break;
     case Edit::Kind::postpone: std::rotate(at(first), at(first + 1), at(last)); break;
     case Edit::Kind::advance: std::rotate(at(first + 1), at(last), at(last + 1)); break;
-    case Edit::Kind::gather: {
-      std::map<std::uint32_t, std::size_t> first_seen;
-      for (std::size_t run = first; run < last; ++run) first_seen.emplace(runs[run].thread, run);
-      std::ranges::stable_sort(at(first), at(last), {},
-                               [&](const Run& run) { return first_seen[run.thread]; });
+    case Edit::Kind::gather: gather(first, last); break;
+    case Edit::Kind::swap: {
+      Run& resumed = runs[next_run_of_same_thread(first)];
+      const Run head{resumed.begin, resumed.begin + last, resumed.thread};
+      resumed.begin = head.end;
+      runs.insert(at(first + 1), head);
+      gather(first + 2, runs.size());
       break;
     }
     case Edit::Kind::calm: break;

@@ -42,12 +42,15 @@ class Reorderings {
       gather,    // In the runs [first, last), let each thread do all of its work at once.
       postpone,  // Move run `first` to just before run `last`.
       advance,   // Move run `last` to just after run `first`.
+      swap,      // Let the thread of run `first` go on for `last` more decisions, then the others
+                 // finish.
       calm,      // Make the choices in the decisions [first, last) uneventful.
     } kind;
     std::size_t first, last;
   };
 
   void add_edits_around(std::size_t run);
+  std::size_t next_run_of_same_thread(std::size_t run) const;
 
   Decisions decisions_;
   std::vector<Run> runs_;

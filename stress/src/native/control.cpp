@@ -128,7 +128,7 @@ void await(Signal& signal) {
 
 void settle(std::chrono::nanoseconds) {
   const timespec pause{.tv_sec = 0, .tv_nsec = 200'000};
-  syscall(SYS_nanosleep, &pause, nullptr);
+  syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &pause, nullptr);
 }
 
 void rest() { settle({}); }

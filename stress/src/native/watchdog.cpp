@@ -41,7 +41,7 @@ TaskStatus status_of(const fs::path& task) {
   return status;
 }
 
-enum class Activity : std::uint8_t { waits_for_ever, sleeps, other };
+enum class Activity : std::uint8_t { waits_for_ever, naps, other };
 
 Activity activity_of(const fs::path& task) {
   std::ifstream file(task / "syscall");
@@ -50,7 +50,7 @@ Activity activity_of(const fs::path& task) {
   if (!(file >> call >> std::hex >> address >> operation >> value >> deadline)) {
     return Activity::other;
   }
-  if (call == SYS_nanosleep || call == SYS_clock_nanosleep) return Activity::sleeps;
+  if (call == SYS_nanosleep) return Activity::naps;  // The C library's sleeps make another call.
   const std::uint64_t command = operation & static_cast<std::uint32_t>(FUTEX_CMD_MASK);
   const bool waits = call == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET);
   return waits && deadline == 0 ? Activity::waits_for_ever : Activity::other;
@@ -74,7 +74,7 @@ bool Watchdog::is_deadlocked() {
   const std::vector<pid_t> earlier_threads = std::exchange(threads_, {});
   const std::uint64_t earlier_switches = std::exchange(switches_, 0);
   std::vector<pid_t> waiting;
-  int sanitizer_threads = 0;
+
   std::error_code error;
   fs::directory_iterator task("/proc/" + std::to_string(process_) + "/task", error);
   for (; !error && task != fs::directory_iterator(); task.increment(error)) {
@@ -82,11 +82,8 @@ bool Watchdog::is_deadlocked() {
     const TaskStatus status = status_of(*task);
     if (status.state == 'Z') continue;  // The main thread, after pthread_exit.
     const Activity activity = activity_of(*task);
-    // ThreadSanitizer has one thread of its own, which only ever naps.
-    if (activity == Activity::sleeps && !was_started_by_the_program(thread) &&
-        ++sanitizer_threads == 1) {
-      continue;
-    }
+    // ThreadSanitizer has threads of its own, which only ever nap.
+    if (activity == Activity::naps && !was_started_by_the_program(thread)) continue;
     if (status.state != 'S' || activity != Activity::waits_for_ever ||
         (status.caught_signals & kWakingSignals) != 0 || has_children(*task)) {
       return false;

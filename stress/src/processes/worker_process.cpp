@@ -75,7 +75,7 @@ WorkerProcess::WorkerProcess(const Command& command)
       output_(checked(memfd_create("poolcheck-output", MFD_CLOEXEC), "cannot share memory")),
       own_group_(!command.on_terminal) {
   std::vector<std::string> words = command.arguments;
-  words.insert(words.begin(), command.program);
+  words.insert(words.begin(), command.name);
   std::vector<std::string> settings = environment_with(command.environment);
   const std::vector<char*> arguments = pointers_to(words), environment = pointers_to(settings);
 
@@ -98,7 +98,7 @@ WorkerProcess::WorkerProcess(const Command& command)
     if (dup2(memory_.get(), kChannelDescriptor) >= 0 &&
         dup2(far_end.get(), kSocketDescriptor) >= 0 &&
         (command.directory.empty() || chdir(command.directory.c_str()) == 0)) {
-      execvpe(arguments[0], arguments.data(), environment.data());
+      execvpe(command.program.c_str(), arguments.data(), environment.data());
     }
     channel_->exec_error = errno;
     _exit(1);

@@ -18,6 +18,7 @@ using Seconds = std::chrono::duration<double>;
 
 struct Command {
   std::filesystem::path program;
+  std::string name;  // argv[0], which the program's own messages begin with.
   std::vector<std::string> arguments;
   std::filesystem::path directory;       // Empty: here.
   std::vector<std::string> environment;  // NAME=VALUE, in place of this process's own for NAME.

@@ -56,7 +56,7 @@ Command under_gdb(Command worker, const std::string& greeting, bool has_steps,
   arguments.insert(arguments.end(), gdb_arguments.begin(), gdb_arguments.end());
   arguments.insert(arguments.end(), {"--args", worker.program});
   arguments.insert(arguments.end(), worker.arguments.begin(), worker.arguments.end());
-  worker.program = "gdb";
+  worker.program = worker.name = "gdb";
   worker.arguments = std::move(arguments);
   worker.on_terminal = true;
   return worker;

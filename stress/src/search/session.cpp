@@ -31,6 +31,7 @@ Session::Session(const Subject& subject, Engine engine, const std::filesystem::p
                  const Settings& settings)
     : engine_(engine), is_pool_(subject.kind == SubjectKind::pool), settings_(settings) {
   command_.program = std::filesystem::absolute(program);
+  command_.name = subject.name;
   command_.arguments = subject.arguments;
   command_.directory = subject.directory;
   command_.environment = {std::string(scheduler::kControlVariable) + "=1", "LD_BIND_NOW=1",
