@@ -9,6 +9,8 @@ namespace {
 using scheduler::ChoiceKind;
 using scheduler::Decision;
 
+constexpr std::uint32_t kMainThreadIdentity = 0;
+
 bool is_eventful_choice(const Decision& decision) {
   return decision.kind != ChoiceKind::thread && decision.kind != ChoiceKind::waiter &&
          decision.value != 0;
@@ -29,10 +31,11 @@ Complexity complexity_of(std::span<const Decision> decisions) {
 }
 
 Reorderings::Reorderings(Decisions decisions) : decisions_(std::move(decisions)) {
+  // The main thread runs first, though alone it makes no decision.
+  runs_.push_back({0, 0, kMainThreadIdentity});
   for (std::size_t index = 0; index < decisions_.size(); ++index) {
     const Decision& decision = decisions_[index];
-    if (runs_.empty() ||
-        (decision.kind == ChoiceKind::thread && decision.value != runs_.back().thread)) {
+    if (decision.kind == ChoiceKind::thread && decision.value != runs_.back().thread) {
       runs_.push_back({index, index, decision.value});
     }
     runs_.back().end = index + 1;

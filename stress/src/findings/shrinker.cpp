@@ -53,12 +53,13 @@ void Shrinker::shrink() {
   }
   steps_left_ = effort.steps / 2;
   schedules_left_ = effort.reorderings;
+  restart_near_the_end();
   shrink_schedule();
 }
 
 std::optional<Failure> Shrinker::attempt(Trial trial) {
   trial.target = target_for(smallest_.symptoms);
-  trial.follow = scheduler::Follow::loose;
+  trial.follow = trial.follow.value_or(scheduler::Follow::loose);
   trial.step_budget = static_cast<std::uint64_t>(steps_left_);
   WorkerProcess& worker = session_.worker(0);
   std::optional<Failure> found = session_.run(worker, trial);
@@ -91,6 +92,32 @@ bool Shrinker::shrink_scenario(std::uint32_t schedules_each) {
     units.clear();
   }
   return false;
+}
+
+// Undoing an early preemption shifts all that follows, and so loses a failure that comes late in a
+// long schedule. This instead runs calmly until near the end, and searches from there.
+void Shrinker::restart_near_the_end() {
+  constexpr std::size_t kManySurprises = 16, kShortestEnd = 16;
+  constexpr std::uint32_t kSchedulesForEachEnd = 24;
+  const Complexity complexity = complexity_of(smallest_.decisions);
+  if (complexity.surprises < kManySurprises || !may_go_on()) return;
+  Unit unit = smallest_.unit;
+  unit.schedules = 1;
+  if (auto found = attempt({.units = {&unit, 1}, .keep_decisions = true}))
+    return adopt(std::move(*found));
+  const Channel& channel = session_.worker(0).channel();
+  const Decisions calm(channel.taken.begin(),
+                       channel.taken.begin() + channel.response.decision_count);
+
+  unit.schedules = kSchedulesForEachEnd;
+  for (std::size_t end = kShortestEnd; end <= 16 * kShortestEnd && end < calm.size() && may_go_on();
+       end *= 4) {
+    std::optional<Failure> found = attempt({.units = {&unit, 1},
+                                            .follow = scheduler::Follow::prefix,
+                                            .guide = std::span(calm).first(calm.size() - end),
+                                            .guided = unit.schedules});
+    if (found && complexity_of(found->decisions) < complexity) return adopt(std::move(*found));
+  }
 }
 
 void Shrinker::shrink_schedule() {

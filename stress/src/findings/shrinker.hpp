@@ -27,6 +27,7 @@ class Shrinker {
 
  private:
   bool shrink_scenario(std::uint32_t schedules_each);
+  void restart_near_the_end();
   void shrink_schedule();
   std::optional<Failure> attempt(Trial trial);
   void adopt(Failure failure);

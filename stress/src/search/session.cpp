@@ -141,7 +141,8 @@ void Session::fill(Channel& channel, const Trial& trial) const {
   request.wanted = settings_.wanted;
   request.strategy = settings_.strategy;
   request.target = trial.target;
-  request.guided = trial.follow.has_value();
+  request.guided = trial.follow ? trial.guided : 0;
+  request.keep_decisions = trial.keep_decisions;
   request.follow = trial.follow.value_or(scheduler::Follow::prefix);
   request.races_to_skip = trial.races_to_skip.value_or(0);
   request.step_budget = trial.step_budget;

@@ -21,12 +21,14 @@ class EngineGaveUp : public std::runtime_error {
 struct Trial {
   std::span<const Unit> units;
   Target target = {};
-  // What the first schedule of each unit follows.
+  // What the first `guided` schedules of each unit follow.
   std::optional<scheduler::Follow> follow = std::nullopt;
   std::span<const scheduler::Decision> guide = {};
+  std::uint32_t guided = 1;
   // If set, this many races are passed over in place of the known ones.
   std::optional<std::uint32_t> races_to_skip = std::nullopt;
   bool explain = false;
+  bool keep_decisions = false;
   std::uint64_t step_budget = UINT64_MAX;
 };
 

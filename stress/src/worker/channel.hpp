@@ -67,8 +67,9 @@ struct Request {
   scheduler::StrategyKind strategy = scheduler::StrategyKind::portfolio;
   properties::InvariantSet wanted;
   Target target;  // If active, known failures are not passed over.
-  // If set, the first schedule of each unit follows Channel::guide.
-  bool guided = false;
+                  // This many schedules, at the start of each unit, follow Channel::guide.
+  std::uint32_t guided = 0;
+  bool keep_decisions = false;  // Fill Channel::taken after every schedule, failed or not.
   scheduler::Follow follow = scheduler::Follow::prefix;
   std::uint32_t decision_count = 0;
   std::uint32_t races_to_skip = 0;

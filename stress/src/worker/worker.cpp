@@ -81,6 +81,12 @@ bool is_known(std::uint64_t key) {
   return std::ranges::binary_search(keys, key);
 }
 
+void keep_decisions() {
+  const std::span<const scheduler::Decision> taken = scheduler::decisions();
+  std::ranges::copy(taken, channel().taken.begin());
+  channel().response.decision_count = static_cast<std::uint32_t>(taken.size());
+}
+
 // Puts the first violation that the supervisor has asked for into the response.
 bool report_violation(const Unit& unit, const scheduler::Outcome& outcome,
                       const properties::Judgement& judgement) {
@@ -93,9 +99,7 @@ bool report_violation(const Unit& unit, const scheduler::Outcome& outcome,
     if (request.target.active ? !matches(request.target, symptoms) : is_known(symptoms.key)) {
       continue;
     }
-    const std::span<const scheduler::Decision> taken = scheduler::decisions();
-    std::ranges::copy(taken, channel().taken.begin());
-    response.decision_count = static_cast<std::uint32_t>(taken.size());
+    keep_decisions();
     response.symptoms = symptoms;
     response.answer = Answer::failure;
     return true;
@@ -110,10 +114,10 @@ scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
   plan.strategy = unit.exhaustive ? scheduler::StrategyKind::exhaustive : request.strategy;
   plan.bound = unit.bound;
   plan.seed = unit.seed;
-  plan.index = request.guided && schedule > 0 ? schedule - 1 : schedule;
+  plan.index = schedule < request.guided ? schedule : schedule - request.guided;
   plan.ignored_races = {channel().ignored_races.data(), request.ignored_race_count};
   plan.races_to_skip = request.races_to_skip;
-  if (request.guided && schedule == 0) {
+  if (schedule < request.guided) {
     plan.follow = request.follow;
     plan.decisions = {channel().guide.data(), request.decision_count};
   }
@@ -154,6 +158,7 @@ bool run_unit(const Unit& unit) {
     const scheduler::Outcome& outcome = run_plan(plan_for(unit, response.schedule));
     response.symptoms.outcome = outcome;
     if (request.describe) return false;
+    if (request.keep_decisions) keep_decisions();
     if (outcome.ending == Ending::limit || outcome.ending == Ending::unsupported) {
       response.in_progress.steps += outcome.steps;
       if (request.target.active) return true;

@@ -2,7 +2,7 @@
 import json
 import unittest
 
-from harness import HELD, VIOLATED
+from harness import HELD, INCONCLUSIVE, VIOLATED
 from subjects import PROGRAMS, SupervisorTest, functions, summary
 
 
@@ -20,6 +20,17 @@ class Programs(SupervisorTest):
         finding = self.only_finding(self.mishap("lost-update", status=VIOLATED))
         self.assertEqual(sum(step["preempts"] for step in finding["steps"]), 1)
         self.assertEqual(finding["output"], "turns: 1\n")
+
+    def test_a_failure_at_the_end_of_a_long_schedule_loses_its_early_preemptions(self):
+        finding = self.only_finding(self.mishap("late-race", "--fail-fast", status=VIOLATED))
+        self.assertLessEqual(sum(step["preempts"] for step in finding["steps"]), 2)
+
+    def test_an_exhaustive_search_is_held_only_up_to_its_bound(self):
+        proof = self.mishap("lost-update", "--exhaustive", "--preemptions", 0, status=HELD)
+        self.assertIn("no violation in any schedule up to 0 preemptions", proof["notes"][0])
+        self.mishap("lost-update", "--exhaustive", "--preemptions", 1, status=VIOLATED)
+        unfinished = self.mishap("fine", "--exhaustive", schedules=2, status=INCONCLUSIVE)
+        self.assertIn("ran out of schedules", unfinished["reason"])
 
     def test_each_ending_breaks_its_own_invariant(self):
         for mode, invariant, function in [

@@ -63,6 +63,27 @@ static void lose_update(void) {
   for (int step = 0; step < 10; ++step) ++ready;
 }
 
+// Two threads take turns for a long time, and only their last moves race.
+static void take_turns(int side) {
+  for (int round = 0; round < 200; ++round) {
+    pthread_mutex_lock(&first);
+    while (turns != side) pthread_cond_wait(&changed, &first);
+    turns = 1 - side;
+    pthread_cond_signal(&changed);
+    pthread_mutex_unlock(&first);
+  }
+}
+static void serve_then_count(void) {
+  take_turns(0);
+  pthread_mutex_lock(&first);
+  ++apples;
+  pthread_mutex_unlock(&first);
+}
+static void return_then_count(void) {
+  take_turns(1);
+  ++apples;
+}
+
 static void spin_until_ready(void) {
   while (!ready) sched_yield();
 }
@@ -122,6 +143,7 @@ int main(int count, char** words) {
     printf("turns: %d\n", turns);
     return turns != 2;
   }
+  MODE("late-race") together(serve_then_count, return_then_count);
   MODE("livelock") together(nothing, spin_until_ready);
   MODE("slow") together(await_ready, sleep_then_announce);
   MODE("sleeper") together(nothing, pause_for_ever);
