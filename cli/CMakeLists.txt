@@ -43,6 +43,7 @@ target_include_directories(poolcheck_cli PUBLIC src)
 target_compile_definitions(poolcheck_cli PUBLIC POOLCHECK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(poolcheck_cli PUBLIC poolcheck_text poolcheck_pool fmt::fmt
                       PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::xxhash)
+include(src/pictures/pictures.cmake)
 
 # Inferring an adapter from a header.
 add_library(poolcheck_infer STATIC

@@ -1,5 +1,6 @@
 poolcheck_test(cli_tests
-  SOURCES build_cache_test.cpp flags_test.cpp recipe_test.cpp text_report_test.cpp words_test.cpp
+  SOURCES build_cache_test.cpp flags_test.cpp recipe_test.cpp text_report_test.cpp
+          timeline_test.cpp words_test.cpp
   LIBRARIES poolcheck_cli)
 
 # These use the command as a person would, and read its reports with parsers that are not ours.

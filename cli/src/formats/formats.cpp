@@ -10,6 +10,8 @@ const std::vector<Format>& formats() {
       {"--junit", "Write JUnit XML, with a test case for each invariant", to_junit},
       {"--sarif", "Write SARIF 2.1.0, for code scanning", to_sarif},
       {"--markdown", "Write a summary in Markdown", to_markdown},
+      {"--html", "Write a page that draws each finding, beside its source", to_html},
+      {"--perfetto", "Write a trace that Perfetto opens", to_perfetto},
   };
   return all;
 }

@@ -19,6 +19,8 @@ const std::vector<Format>& formats();
 std::string to_junit(const stress::Report& report);
 std::string to_sarif(const stress::Report& report);
 std::string to_markdown(const stress::Report& report);
+std::string to_html(const stress::Report& report);
+std::string to_perfetto(const stress::Report& report);
 
 // Workflow commands that make GitHub Actions mark the lines at fault.
 std::string to_annotations(const stress::Report& report);
