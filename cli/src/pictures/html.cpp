@@ -108,6 +108,7 @@ PageJson page_finding(const stress::Finding& finding, StackTable& stacks) {
   PageJson json = {{"id", printable(finding.id)},
                    {"invariant", printable(finding.invariant)},
                    {"sentence", printable(finding.sentence)},
+                   {"variant", printable(finding.variant)},
                    {"engine", name(finding.engine)},
                    {"schedule", finding.first_schedule},
                    {"known", finding.known},

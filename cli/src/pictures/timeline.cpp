@@ -57,7 +57,8 @@ void place_preemptions(Timeline& timeline) {
     const Row*& next = next_of[row->thread];
     if (row->kind == RowKind::preemption) {
       if (next == nullptr || next->stack == nullptr) continue;
-      row->text += " before it " + next->text;
+      // What follows a comma is the step's outcome, which lies in the future.
+      row->text += " before it " + next->text.substr(0, next->text.find(", "));
       row->stack = next->stack;
     } else if (row->kind != RowKind::event) {
       next = &*row;

@@ -300,7 +300,8 @@ class Pictures(EndToEnd):
             self.assertEqual(is_dark(), scheme == "light")
         self.assertEqual(self.text("h2"), "No finding in 2,000 schedules.")
         self.assertRegex(self.text(".coverage table"), "no-data-raceheld")
-        self.assertIn("held: no finding in 2,000 schedules", self.text("noscript"))
+        self.assertRegex((self.folder / "page.html").read_text(),
+                         r"(?s)<noscript>.*held: no finding in 2,000 schedules.*</noscript>")
 
 
 if __name__ == "__main__":

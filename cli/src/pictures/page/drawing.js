@@ -82,10 +82,11 @@ class Drawing {
     const { lives } = this;
     const reach = ({ lane, textWidth }) => this.textLeft(lane) - this.laneLeft(lane) + textWidth;
     const widest = Math.min((room - GUTTER) / lives.length,
-      ...lives.slice(1).map((life, index) => (room - GUTTER - reach(life)) / (index + 1)));
+      ...lives.slice(1).map((life, index) => (room - GUTTER - reach(life) - 4) / (index + 1)));
     this.laneWidth = clamp(Math.floor(widest), NARROWEST_LANE, WIDEST_LANE);
-    return Math.max(...lives.map((life) =>
-      this.laneLeft(life.lane) + Math.max(this.laneWidth, reach(life))));
+    this.lastLaneWidth = Math.max(this.laneWidth, reach(lives.at(-1)) + 4);
+    return Math.max(this.laneRight(lives.at(-1).lane),
+      ...lives.map((life) => this.laneLeft(life.lane) + reach(life)));
   }
 
   textRight(row) {
@@ -93,8 +94,12 @@ class Drawing {
   }
 
   leavesLane(row) {
-    return row.lane !== this.lives.at(-1).lane &&
-      this.textRight(row) > this.laneLeft(row.lane) + this.laneWidth;
+    return this.textRight(row) > this.laneRight(row.lane) + 6;
+  }
+
+  laneRight(lane) {
+    const isLast = lane === this.lives.at(-1).lane;
+    return this.laneLeft(lane) + (isLast ? this.lastLaneWidth : this.laneWidth);
   }
 
   laneLeft(lane) {
@@ -151,7 +156,7 @@ class Drawing {
     if (!extent) return null;
     const x = this.lifeline(span.lane);
     return svg("g", { class: `span ${span.kind}` },
-      svg("rect", { x: x - 5, width: this.laneWidth - LIFELINE - 2, rx: 3, ...extent }),
+      svg("rect", { x: x - 5, width: this.laneRight(span.lane) - x + 1, rx: 3, ...extent }),
       this.#pauseLabel(span, extent),
       svg("title", {}, span.text));
   }
@@ -159,7 +164,7 @@ class Drawing {
   // On the span's first line that no other text crosses, and as short as the lane demands.
   #pauseLabel({ lane, text }, { y, height }) {
     const x = this.textLeft(lane) + 4;
-    const room = this.laneLeft(lane) + this.laneWidth + 6 - x;
+    const room = this.laneRight(lane) + 6 - x;
     const words = widthOf(text, "italic 12px") <= room ? text : text.split(" ")[0];
     const end = Math.min(this.end, this.first + (y + height) / LINE_HEIGHT);
     for (let line = this.first + Math.max(y, 0) / LINE_HEIGHT; line < end; ++line) {
@@ -176,7 +181,7 @@ class Drawing {
     const inset = 7 + span.depth * (HOLD_BAR + 1);
     const box = { x: this.lifeline(span.lane) + inset, y: extent.y + 2, height: extent.height - 4 };
     return svg("g", { class: `span holds lock${span.colour}` },
-      svg("rect", { class: "tint", width: this.laneWidth - LIFELINE - 7 - inset, rx: 3, ...box }),
+      svg("rect", { class: "tint", width: this.laneRight(span.lane) - 4 - box.x, rx: 3, ...box }),
       svg("rect", { width: HOLD_BAR, rx: 2, ...box }),
       svg("title", {}, span.text));
   }

@@ -35,6 +35,7 @@ class FindingView {
     const firstStep = finding.rows.find((row) => row.step)?.step;
     const facts = [
       finding.invariant,
+      finding.variant && `variant ${finding.variant}`,
       report.stacks[finding.location]?.[0].place,
       finding.known && "known from the baseline",
       `${finding.engine} engine${finding.schedule ? `, schedule ${grouped(finding.schedule)}` : ""}`,
@@ -142,12 +143,12 @@ class FindingView {
       row.step && `step ${grouped(row.step)}`,
       ...new Set(holds.map((hold) => hold.text)),
       row.kind === "access" && holds.length === 0 && rows[0].step === 1 && "holds no lock",
-      standIn && "this thread was last seen at:",
-    ];
+      standIn && "shown at its latest step",
+    ].filter(Boolean);
     return html("section", { class: `card ${row.mark ?? ""}` },
       caption,
       html("h3", {}, tagOf(row), html("b", {}, lanes[row.lane]), ` ${row.text} `,
-        html("span", { class: "faint" }, facts.filter(Boolean).join(" · "))),
+        facts.length > 0 && html("span", { class: "faint" }, `(${facts.join("; ")})`)),
       sourceOf(framesOf(standIn || row)));
   }
 }

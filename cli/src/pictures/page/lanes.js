@@ -174,7 +174,9 @@ class Lanes {
         placeOf(row)].filter(Boolean).join(", "),
     },
       html("span", { class: "gutter" },
-        html("span", {}, row.step && String(row.step)), html("span", {}, placeOf(row))),
+        html("span", {}, row.step && String(row.step)),
+        // A long file name is cut, but never its line number.
+        placeOf(row).split(/(?=:\d+$)/).map((part) => html("span", {}, part))),
       html("i", { style: `left:${drawing.lifeline(row.lane)}px` }),
       html("span", {
         class: drawing.leavesLane(row) ? "words over" : "words", title: row.text,
