@@ -60,7 +60,13 @@ int main(void) {
   if (getenv("SAY")) puts(getenv("SAY"));
   pthread_t thread;
   pthread_create(&thread, 0, body, &thread);
-  body(0);
+  if (body == deadlock) {
+    pthread_t other;
+    pthread_create(&other, 0, body, 0);
+    pthread_join(other, 0);
+  } else {
+    body(0);
+  }
   pthread_join(thread, 0);
   return total == 99;
 }
@@ -154,7 +160,8 @@ class Pictures(EndToEnd):
         self.find("deadlock")
         self.assertCountEqual(self.browser.texts(".lanes .span.holds"),
                               ["holds mutex 1", "holds mutex 2"])
-        self.assertEqual(self.count(".lanes .arrow.awaits"), 2)
+        self.assertEqual(self.count(".lanes .arrow.awaits"), 3)
+        # It opens inside the cycle, and not at the join that the cycle holds up.
         self.assertRegex(self.text(SOURCE_LINES), r"inner.*\n.*inner")
         self.trace()
 
