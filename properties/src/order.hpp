@@ -58,6 +58,11 @@ inline std::size_t pool_of(const Scenario& scenario, TaskId task) {
   return is_child(task) && operation.body == Body::submits_across ? 1 : operation.pool;
 }
 
+constexpr bool drops_when_full(const Contract& contract) {
+  return contract.when_full == WhenFull::drops_newest ||
+         contract.when_full == WhenFull::drops_oldest;
+}
+
 constexpr bool uses_second_pool(const Operation& operation) {
   return operation.pool == 1 || operation.body == Body::submits_across;
 }

@@ -1,6 +1,6 @@
 // What a Task does when the pool runs, copies or destroys it.
+#include <algorithm>
 #include <optional>
-#include <utility>
 
 #include "driver/run.hpp"
 #include "poolcheck/faults/injector.hpp"
@@ -50,10 +50,18 @@ void check_stop_token(TaskId task, const detail::StopView& stop) {
   record(EventKind::stop_missed, task);
 }
 
+// A pause or a resize may wait for running tasks while it keeps other calls out.
+bool pool_is_being_steered() {
+  return std::any_of(run.clients.begin(), run.clients.end(), [](const ClientState& client) {
+    const OperationIndex index = client.current;
+    return index != kNoOperation && steers(run.operation(index).action);
+  });
+}
+
 // Whether a correct pool returns from this call while its tasks are still running.
 bool returns_without_tasks(OperationIndex index) {
   const Operation& call = run.operation(index);
-  if (is_timed(call.action) && call.argument <= kShortDeadlineMs) return true;
+  if (is_timed(call.action) && call.argument <= kShortDeadlineMs) return !pool_is_being_steered();
   const Contract& contract = run.table->contract;
   const PoolState& pool = run.pools[call.pool];
   // Having been inside the submit when all was quiet, it was blocked before the close began.
@@ -145,6 +153,16 @@ int execute(std::optional<TaskId> named, const detail::StopView* stop) {
   return value_of(task);
 }
 
+// So that a task that is wrongly dropped is reported as lost, and not as a hang of whoever waits.
+void give_up_on_if_dropped(TaskId task) {
+  TaskState& state = run.tasks[task];
+  if (state.runs != 0 || state.released != 0 || is_child(task)) return;
+  if (run.operation(operation_of(task)).body == Body::meets) arrive_at_meeting(task);
+  if (!state.awaited) return;
+  scheduler::raise(state.started);
+  scheduler::raise(state.ended);
+}
+
 void submit_from_capture(TaskId task) {
   const Operation& operation = run.operation(operation_of(task));
   if (is_child(task) || operation.body != Body::capture_submits) return;
@@ -191,7 +209,9 @@ void destroy_task(TaskHandle handle) noexcept {
   if (!task) return;
   const std::int32_t left = --run.tasks[*task].copies;
   if (left < 0) record(EventKind::destroyed_twice, *task);
-  if (left == 0) submit_from_capture(*task);
+  if (left != 0) return;
+  give_up_on_if_dropped(*task);
+  submit_from_capture(*task);
 }
 
 void* release_task(TaskHandle handle) noexcept {

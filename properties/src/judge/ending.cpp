@@ -11,7 +11,7 @@ namespace {
 constexpr InvariantSet kDerailing{Invariant::runs_at_most_once, Invariant::refused_never_runs,
                                   Invariant::closed_refuses,    Invariant::nothing_after_stopped,
                                   Invariant::workers_joined,    Invariant::stop_delivered,
-                                  Invariant::no_crash};
+                                  Invariant::idle_means_idle,   Invariant::no_crash};
 
 bool has_returned(const Timeline& run, OperationIndex index) {
   const bool submits = is_submit(run.operation(index).action);
@@ -60,12 +60,31 @@ std::optional<Violation> unpaid_task(const Timeline& run, Time now) {
                    index, now};
 }
 
+bool a_task_is_running(const Timeline& run) {
+  return std::any_of(
+      run.tasks.begin(), run.tasks.begin() + run.task_count(),
+      [](const TaskLife& life) { return life.has_started() && life.ended == kNever; });
+}
+
+bool was_left_behind_by_a_drain(const Timeline& run, const TaskLife& task) {
+  if (!task.accepted() || task.has_started() || run.contract.after_close == AfterClose::restarts) {
+    return false;
+  }
+  for (OperationIndex index = 0; index < run.operation_count(); ++index) {
+    const Operation& call = run.operation(index);
+    if (call.action == Action::drain && call.pool == task.pool && has_returned(run, index)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // A client that was waiting for something in particular.
 std::optional<Violation> unpaid_client(const Timeline& run, OperationIndex index, bool spinning) {
   const Operation& operation = run.operation(index);
   const Time called = run.calls[index].called;
   if (called == kNever || has_returned(run, index)) return std::nullopt;
-  if (operation.action == Action::rest && spinning) {
+  if (operation.action == Action::rest && spinning && !a_task_is_running(run)) {
     return Violation{Invariant::idle_is_quiet, Symptom::spins_at_rest, kNoTask, index, called};
   }
   if (operation.action == Action::get && run.tasks[task_of(operation.argument)].ended != kNever) {
@@ -76,6 +95,12 @@ std::optional<Violation> unpaid_client(const Timeline& run, OperationIndex index
 }
 
 std::optional<Violation> attribute_hang(const Timeline& run, bool spinning) {
+  for (TaskId task = 0; task < run.task_count(); ++task) {
+    if (was_left_behind_by_a_drain(run, run.tasks[task]) && !was_cancellable(run, task) &&
+        !drops_when_full(run.contract)) {
+      return Violation{Invariant::accepted_runs, manner_of_loss(run, run.tasks[task]), task};
+    }
+  }
   for (Time now = 0; now < run.events.size(); ++now) {
     if (auto violation = unpaid_task(run, now)) return violation;
   }

@@ -45,7 +45,10 @@ void check_counters(const Timeline& run, Time at_rest, Verdict& verdict) {
   const Tally tally = tally_tasks(run, pool, at_rest);
   // Workers that sleep between polls are not at rest while there is a task for them to take.
   const bool has_work = readings.back().value != 0 && !run.paused_during(pool, at_rest, at_rest);
-  if (!tally.is_certain || has_work) return;
+  const bool has_counters =
+      std::any_of(readings.begin(), readings.end() - 1,
+                  [](const Event& event) { return event.value != Stats::kUnknown; });
+  if (!tally.is_certain || has_work || !has_counters) return;
   verdict.exercise(Invariant::counters_exact);
 
   const auto reading = [&](Counter counter) {

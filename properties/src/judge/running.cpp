@@ -30,11 +30,28 @@ bool destructor_may_drop(const Timeline& run, const TaskLife& task) {
          (run.contract.pause_keeps_backlog && run.paused_during(task.pool, destroying, destroying));
 }
 
-bool a_later_submit_may_have_found_it_full(const Timeline& run, TaskId victim) {
+// When the last submit that could have pushed `victim` out of the queue returned, or 0.
+Time last_possible_eviction(const Timeline& run, TaskId victim) {
+  Time last = 0;
   for (TaskId task = run.task_count(); task-- > 0;) {
     const TaskLife& life = run.tasks[task];
     if (task != victim && life.was_submitted() && life.pool == run.tasks[victim].pool &&
-        life.submit.returned > run.tasks[victim].submit.called && may_have_been_full(run, task)) {
+        life.submit.returned > std::max(last, run.tasks[victim].submit.called) &&
+        may_have_been_full(run, task)) {
+      last = life.submit.returned;
+    }
+  }
+  return last;
+}
+
+bool an_older_task_stayed_queued(const Timeline& run, TaskId victim, Time until) {
+  const TaskLife& dropped = run.tasks[victim];
+  const Time quiet = run.first_quiet_after(until);
+  if (quiet == kNever || run.pools[dropped.pool].has_children) return false;
+  for (TaskId task = 0; task < victim; task += 2) {
+    const TaskLife& life = run.tasks[task];
+    if (life.pool == dropped.pool && life.has_started() && life.started > quiet &&
+        run.order.precedes(operation_of(task), operation_of(victim))) {
       return true;
     }
   }
@@ -43,23 +60,17 @@ bool a_later_submit_may_have_found_it_full(const Timeline& run, TaskId victim) {
 
 // Returns whether the policy for a full queue accounts for the loss, rightly or wrongly.
 bool judge_as_overflow(const Timeline& run, TaskId task, Verdict& verdict) {
-  const WhenFull policy = run.contract.when_full;
-  if (policy != WhenFull::drops_newest && policy != WhenFull::drops_oldest) return false;
-  const auto may_have_been = [&](bool newest) {
-    return newest ? may_have_been_full(run, task)
-                  : a_later_submit_may_have_found_it_full(run, task);
-  };
-  if (!run.contract.exact_capacity || may_have_been(policy == WhenFull::drops_newest)) return true;
-  if (!may_have_been(policy != WhenFull::drops_newest)) return false;
-  verdict.report({Invariant::capacity_respected, Symptom::wrong_victim, task});
+  if (!drops_when_full(run.contract)) return false;
+  if (!run.contract.exact_capacity) return true;
+  const bool may_be_newest = may_have_been_full(run, task);
+  if (run.contract.when_full == WhenFull::drops_newest && may_be_newest) return true;
+  const Time evicted_by = last_possible_eviction(run, task);
+  if (evicted_by == 0 && !may_be_newest) return false;
+  if (run.contract.when_full == WhenFull::drops_newest || evicted_by == 0 ||
+      an_older_task_stayed_queued(run, task, evicted_by)) {
+    verdict.report({Invariant::capacity_respected, Symptom::wrong_victim, task});
+  }
   return true;
-}
-
-Symptom manner_of_loss(const Timeline& run, const TaskLife& task) {
-  const PoolLife& pool = run.pools[task.pool];
-  if (task.submit.returned > pool.closing) return Symptom::lost_while_closing;
-  if (run.paused_during(task.pool, pool.closing, pool.closing)) return Symptom::lost_while_paused;
-  return pool.closing < pool.destroy.called ? Symptom::lost_at_close : Symptom::lost;
 }
 
 bool future_is_faithful(const Timeline& run, TaskId task) {
@@ -76,6 +87,13 @@ bool future_is_faithful(const Timeline& run, TaskId task) {
 }
 
 }  // namespace
+
+Symptom manner_of_loss(const Timeline& run, const TaskLife& task) {
+  const PoolLife& pool = run.pools[task.pool];
+  if (task.submit.returned > pool.closing) return Symptom::lost_while_closing;
+  if (run.paused_during(task.pool, pool.closing, pool.closing)) return Symptom::lost_while_paused;
+  return pool.closing < pool.destroy.called ? Symptom::lost_at_close : Symptom::lost;
+}
 
 bool was_cancellable(const Timeline& run, TaskId task) {
   const TaskLife& life = run.tasks[task];

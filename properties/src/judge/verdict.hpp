@@ -44,6 +44,7 @@ void check_runs(const Timeline& run, Verdict& verdict);
 void check_futures(const Timeline& run, Verdict& verdict);
 void check_rethrows(const Timeline& run, Verdict& verdict);
 void check_losses(const Timeline& run, Verdict& verdict);
+Symptom manner_of_loss(const Timeline& run, const TaskLife& task);
 // Whether anything but the destructor or a full queue let the pool drop this task.
 bool was_cancellable(const Timeline& run, TaskId task);
 

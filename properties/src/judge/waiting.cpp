@@ -20,10 +20,8 @@ bool wait_covers(const Timeline& run, OperationIndex wait, TaskId task) {
 // A task that never ran was left waiting only if nothing but the destructor could have dropped it.
 // Where the destructor could not, it has been lost, and is reported as that.
 bool waited_for_the_destructor(const Timeline& run, TaskId task) {
-  const WhenFull policy = run.contract.when_full;
   return run.finished && run.contract.destructor == Backlog::dropped &&
-         policy != WhenFull::drops_newest && policy != WhenFull::drops_oldest &&
-         !was_cancellable(run, task);
+         !drops_when_full(run.contract) && !was_cancellable(run, task);
 }
 
 void check_wait(const Timeline& run, OperationIndex wait, Verdict& verdict) {

@@ -88,7 +88,7 @@ bool submit_against_close(Draft& draft) {
 
 bool meeting(Draft& draft) {
   draft.set_size(2);
-  return draft.add_all({kMeets, kSubmit, kMeets});
+  return draft.add_all({kSettle, kMeets, kMeets});
 }
 
 bool child_during_destruction(Draft& draft) {
@@ -96,9 +96,11 @@ bool child_during_destruction(Draft& draft) {
   return draft.add({.body = Body::submits_child, .slow = true});
 }
 
+template <std::uint16_t kCapacity>
 bool overflow(Draft& draft) {
-  draft.set_size(1, 1);
-  return draft.add_all({kSlow, kSettle, kSubmit, kSubmit, kSubmit, kRest});
+  draft.set_size(1, kCapacity);
+  return draft.pool().contract.when_full != WhenFull::unbounded &&
+         draft.add_all({kSlow, kSettle, kSubmit, kSubmit, kSubmit, kRest});
 }
 
 bool timed_beside_untimed_wait(Draft& draft) {
@@ -108,6 +110,20 @@ bool timed_beside_untimed_wait(Draft& draft) {
 bool pause_and_resume(Draft& draft) {
   return draft.add_all({{Action::pause}, kSubmit, kRest, {Action::resume}}) &&
          draft.add_any({Action::await_end, Action::wait_idle}, {.argument = 1});
+}
+
+bool brief_pause(Draft& draft) {
+  return draft.add_all({{Action::pause}, {Action::resume}}) && submit_and_wait(draft);
+}
+
+template <Action kDiscard>
+bool discard_beside_waiter(Draft& draft) {
+  return draft.add_all({kSubmit, by(1, kWait), {kDiscard}});
+}
+
+bool stalled_worker(Draft& draft) {
+  draft.set_size(2);
+  return draft.add_all({kMeets, kSubmit, kSubmit, kMeets});
 }
 
 bool second_pool_ends_first(Draft& draft) {
@@ -174,7 +190,7 @@ constexpr auto kRecipes = std::to_array<Recipe>({
        return draft.add_all({kSubmit, by(1, kWait), kWait});
      }},
     {"child-during-destruction", child_during_destruction},
-    {"overflow", overflow},
+    {"overflow", overflow<1>},
     {"timed-wait", timed_beside_untimed_wait},
     {"cancel-then-drain", acts_on_a_backlog<Action::cancel, Action::drain>},
     {"purge", acts_on_a_backlog<Action::purge, Action::rest>},
@@ -192,6 +208,11 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {"third-thread-fails", thread_creation_fails<3, 3>},
     {"close-inside-submit", close_lands_in_submit<2>},
     {"close-late-inside-submit", close_lands_in_submit<3>},
+    {"overflow-of-two", overflow<2>},
+    {"brief-pause", brief_pause},
+    {"purge-beside-waiter", discard_beside_waiter<Action::purge>},
+    {"cancel-beside-waiter", discard_beside_waiter<Action::cancel>},
+    {"stalled-worker", stalled_worker},
     {"child", task_does<Body::submits_child>},
     {"nested-wait", task_does<Body::waits_for_child>},
     {"child-across-pools", child_across_pools},

@@ -11,7 +11,6 @@
 namespace poolcheck::properties {
 namespace {
 
-constexpr bool steers(Action action) { return action >= Action::pause && action <= Action::resize; }
 constexpr bool awaits(Action action) {
   return action >= Action::get && action <= Action::await_end;
 }
@@ -106,9 +105,7 @@ class Review {
 
   // Whether the task of `submit`, if accepted, runs with no further help before `waiter` returns.
   bool must_run(std::size_t submit, std::size_t waiter) const {
-    const bool drops = contract_.when_full == WhenFull::drops_newest ||
-                       contract_.when_full == WhenFull::drops_oldest;
-    if (drops && !never_full_) return false;
+    if (drops_when_full(contract_) && !never_full_) return false;
     if (contract_.caller_helps && contract_.threads == Threads::shared) return false;
     if (pool_.on_throw() == OnThrow::rethrown && a_task_throws_) return false;
     return !any_other(submit, [&](std::size_t other, Action action) {

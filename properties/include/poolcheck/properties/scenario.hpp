@@ -125,6 +125,7 @@ constexpr bool is_close(Action action) {
 }
 // A close that returns only once the pool has stopped.
 constexpr bool is_stop(Action action) { return is_close(action) && action != Action::close; }
+constexpr bool steers(Action action) { return action >= Action::pause && action <= Action::resize; }
 constexpr bool joins_clients(Action action) { return action >= Action::join; }
 constexpr bool has_child(Body body) {
   return body >= Body::submits_child && body <= Body::capture_submits;

@@ -1,0 +1,56 @@
+"""Every broken pool in adapters/specimens is caught, and no fixed twin raises an alarm."""
+import re
+import unittest
+
+from harness import BUILD, HELD, ROOT, VIOLATED, EndToEnd
+
+FOLDER = ROOT / "adapters/specimens"
+SOURCES = sorted(FOLDER.glob("*.cpp"))
+TEXT = "".join(source.read_text() for source in SOURCES)
+SPECIMENS = {bug: invariants.split() for bug, invariants in
+             re.findall(r'^SPECIMEN\(\w+,\s+(\w+),\s+"(.*)"\);', TEXT, re.MULTILINE)}
+TWINS = re.findall(r"^TWIN\((\w+)\);", TEXT, re.MULTILINE)
+# One program holds them all, so that they are compiled once.
+CATALOGUE = BUILD / "specimens.cpp"
+
+
+class Specimens(EndToEnd):
+    @classmethod
+    def setUpClass(cls):
+        CATALOGUE.write_text("".join(f'#include "{source}"\n' for source in SOURCES))
+
+    def check(self, variants, engine, schedules, *options, status):
+        return self.report("check", CATALOGUE, "--variant", ",".join(variants), "--seed", 1,
+                           "--engine", engine, "--schedules", schedules, *options, status=status)
+
+    def test_each_bug_is_caught_under_its_invariant_and_shrunk(self):
+        for bug, invariants in SPECIMENS.items():
+            with self.subTest(bug):
+                report = self.check([bug], "controlled", 20_000, "--jobs", 1, "--fail-fast",
+                                    "--only", ",".join(invariants), status=VIOLATED)
+                self.assertLessEqual(report["findings"][0]["operations"], 5, report["text"])
+
+    def test_three_bugs_give_three_findings(self):
+        report = self.check(["three_bugs"], "controlled", 100_000, status=VIOLATED)
+        self.assertCountEqual([finding["invariant"] for finding in report["findings"]],
+                              SPECIMENS["three_bugs"], report["text"])
+
+    def test_twins_keep_every_invariant_and_each_has_a_specimen(self):
+        report = self.check(TWINS, "controlled", 10_000 * len(TWINS), status=HELD)
+        self.assertEqual(report["not_exercised"], [])
+        documented = re.findall(r"^\| `([a-z]+(?:-[a-z]+)*)` \| [A-Z].*\|.*\|$",
+                                (ROOT / "docs/invariants.md").read_text(), re.MULTILINE)
+        self.assertCountEqual(documented, set(sum(SPECIMENS.values(), [])))
+
+    def test_twins_raise_no_alarm_on_real_threads(self):
+        quick = [twin for twin in TWINS if twin != "PollingPool"]  # It sleeps in earnest.
+        self.check(quick, "native", 40 * len(quick), status=HELD)
+
+    def test_the_catalogue_lists_every_specimen(self):
+        listed = re.findall(r"^\|.*\| `(\w+)` \|.*\| `(.*)` \|$", (FOLDER / "README.md").read_text(),
+                            re.MULTILINE)
+        self.assertEqual({bug: names.split("`, `") for bug, names in listed}, SPECIMENS)
+
+
+if __name__ == "__main__":
+    unittest.main()
