@@ -196,6 +196,16 @@ TEST(Legality, WaitOnAPausedPoolNeedsSomeoneElseToResume) {
   EXPECT_FALSE(objects_to_wait_by(1));
 }
 
+TEST(Legality, PauseMayWaitForRunningTasksSoItDoesNotRaceWithAMeeting) {
+  const auto objects_to_pause_by = [](std::uint8_t client) {
+    return objection(
+        pool_with_every_member(),
+        scenario_of({{Action::pause, client}, {Action::resume, client}, {.body = Body::meets}}));
+  };
+  EXPECT_TRUE(objects_to_pause_by(1));
+  EXPECT_FALSE(objects_to_pause_by(0));
+}
+
 std::string saved_with(const std::string& operations) {
   return R"({"capacity":64,"faults":{"failed_thread":2},"keep_alive_ms":1,"operations":[)" +
          operations + R"(],"second_pool_workers":1,"variant":"","workers":1})";

@@ -221,9 +221,10 @@ class Review {
         }
         ++attending;
         last = other;
+      } else if (steers(operation.action) && order_.concurrent(index, other)) {
+        return "a pause or a resize could wait for a task that waits for the others";
       } else if (operation.action == Action::resize && operation.pool == at(index).pool) {
-        if (operation.client != 0) return "a resize could race with a meeting";
-        if (attending == 0) workers = operation.argument;
+        if (order_.precedes(other, index)) workers = operation.argument;
       }
       was_interrupted |= attending != 0 && operation.client == 0 && !is_submit(operation.action);
     }
