@@ -15,8 +15,6 @@
 namespace poolcheck::pool::bench {
 namespace {
 
-constexpr int kRuns = 9;
-
 void run(benchmark::State& state, const Measure& measure, std::size_t workers, bool busy) {
   std::vector<std::jthread> hogs(busy ? available_cpus() : 0);
   for (std::jthread& hog : hogs) {
@@ -76,8 +74,7 @@ void add(const std::string& work, const std::string& pool, const Measure& measur
       name.append(std::to_string(workers)).append("/").append(work).append("/").append(pool);
       benchmark::RegisterBenchmark(name.c_str(), run, measure, workers, busy)
           ->UseManualTime()
-          ->Iterations(1)
-          ->Repetitions(kRuns);
+          ->Iterations(1);
     }
   }
 }
@@ -88,9 +85,10 @@ int main(int argc, char** argv) {
   using namespace poolcheck::pool::bench;
   // Interleaved, so that a change in the machine's load falls on every pool alike.
   std::string interleave = "--benchmark_enable_random_interleaving=true";
+  std::string runs = "--benchmark_repetitions=15";
   std::vector<char*> arguments(argv, argv + argc);
-  arguments.insert(arguments.begin() + 1, interleave.data());
-  int count = argc + 1;
+  arguments.insert(arguments.begin() + 1, {interleave.data(), runs.data()});
+  int count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());
   if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
 

@@ -102,9 +102,10 @@ mustache::data plot_of(const std::string& caption, const Curves& curves) {
                                          {"y", y_of(std::log10(value))},
                                          {"value", fmt::format("{:.1f}", value)}});
     }
-    series.emplace_back(mustache::object{{"colour", std::to_string(series.size() % 6)},
-                                         {"length", std::to_string(length)},
-                                         {"dots", dots}});
+    // Counted from the longest, since only some plots have empty tasks.
+    const std::size_t colour = (curves.size() - series.size() - 1) % 6;
+    series.emplace_back(mustache::object{
+        {"colour", std::to_string(colour)}, {"length", std::to_string(length)}, {"dots", dots}});
   }
   return mustache::object{
       {"caption", caption}, {"levels", levels}, {"columns", columns}, {"series", series}};
