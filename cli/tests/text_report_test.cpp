@@ -81,9 +81,18 @@ TEST(TextReport, ALongInterleavingKeepsTheStepsThatExplainIt) {
 TEST(TextReport, ASpinDoesNotCrowdOutWhatCameBeforeIt) {
   stress::Finding finding = lost_wake_up();
   for (std::uint32_t number = 4; number <= 1'000; ++number) {
-    finding.steps.push_back(step_at(number, 1, number == 10 ? "takes the task" : "spins", 7));
+    finding.steps.push_back(
+        step_at(number, 1, number == 10 ? "takes the task" : "spins", 7 + number % 2));
   }
   EXPECT_THAT(finding_text(finding), HasSubstr("takes the task"));
+}
+
+TEST(TextReport, ARunOfOneStepIsOneRow) {
+  stress::Finding finding = lost_wake_up();
+  for (std::uint32_t number = 4; number <= 103; ++number) {
+    finding.steps.push_back(step_at(number, 1, "yields", 7));
+  }
+  EXPECT_THAT(finding_text(finding), HasSubstr("yields (100 times)\n\n"));
 }
 
 TEST(TextReport, TheUsersTextCannotReachTheTerminal) {

@@ -125,20 +125,27 @@ fs::path BuildCache::obtain(const BuildStep& step) {
   const std::string name = fingerprint(step, inputs);
   // After an edit in mid-build, nobody knows which version went in: use the product only once.
   fs::path product = folder_ / (any_changed_since(inputs, start) ? unique_name() : name);
-  claim(draft.path);
-  // If another process was first, its product stays: that process may be running it.
-  if (!claim(product)) fs::rename(draft.path, product);
-  stress::write_atomically(list, join(inputs, "\n"));
+  publish(draft.path, product);
+  stress::write_atomically(scratch.path, join(inputs, "\n"));
+  fs::rename(scratch.path, list);
   return product;
 }
 
 fs::path BuildCache::store(const std::string& text, const std::string& extension) {
   fs::path file = folder_ / (digest(text) + extension);
   if (!claim(file)) {
-    stress::write_atomically(file, text);
-    claim(file);
+    const Draft draft(folder_);
+    stress::write_atomically(draft.path, text);
+    publish(draft.path, file);
   }
   return file;
+}
+
+// Claims the draft first, so that the file cannot be evicted in the moment after it appears.
+void BuildCache::publish(const fs::path& draft, const fs::path& file) {
+  claim(draft);
+  // If another process was first, its file stays: its claim is on that one.
+  if (link(draft.c_str(), file.c_str()) != 0 && !claim(file)) fs::rename(draft, file);
 }
 
 bool BuildCache::claim(const fs::path& file) {

@@ -1,8 +1,8 @@
 // Keeps what the compiler and linker made, under the contents of everything that they read.
 //
 // KEY.inputs lists the files that a command read when it last ran. The product's name is a hash of
-// the key and of those files' present contents, so a stale product is never found. Files arrive by
-// rename and never change, so any number of processes and threads may share the folder.
+// the key and of those files' present contents, so a stale product is never found. Files arrive
+// whole and never change, so any number of processes and threads may share the folder.
 #pragma once
 
 #include <cstdint>
@@ -40,6 +40,7 @@ class BuildCache {
   std::filesystem::path store(const std::string& text, const std::string& extension);
 
  private:
+  void publish(const std::filesystem::path& draft, const std::filesystem::path& file);
   bool claim(const std::filesystem::path& file);
   void evict_least_recently_used() const;
 

@@ -25,6 +25,25 @@ Emphasis emphasis_of(const stress::Event& event) {
   return event.fault ? Emphasis::fault : Emphasis::event;
 }
 
+bool is_same_step(const Moment& left, const Moment& right) {
+  return left.emphasis == Emphasis::none && right.emphasis == Emphasis::none &&
+         left.thread == right.thread && left.text == right.text &&
+         left.place->line == right.place->line;
+}
+
+// "yields", a hundred times over, becomes one moment.
+std::vector<Moment> with_runs_folded(const std::vector<Moment>& moments) {
+  std::vector<Moment> folded;
+  for (auto first = moments.begin(); first != moments.end();) {
+    const auto end = std::find_if_not(
+        first + 1, moments.end(), [&](const Moment& next) { return is_same_step(*first, next); });
+    folded.push_back(*first);
+    if (end - first > 1) folded.back().text += " (" + counted(end - first, "time") + ")";
+    first = end;
+  }
+  return folded;
+}
+
 // Marks each step that its thread has just taken, word for word, several times: a spin.
 std::vector<bool> repeats_in(const std::vector<Moment>& moments) {
   constexpr std::size_t kLongestLoop = 12;
@@ -38,7 +57,7 @@ std::vector<bool> repeats_in(const std::vector<Moment>& moments) {
     for (std::size_t back = 1; back <= reach; ++back) {
       const Moment& earlier = moments[index - back];
       if (earlier.thread != moment.thread || earlier.emphasis != Emphasis::none) break;
-      if (earlier.text == moment.text && earlier.place->line == moment.place->line) ++rounds;
+      if (is_same_step(earlier, moment)) ++rounds;
     }
     repeats[index] = rounds >= kRoundsShown;
   }
@@ -105,6 +124,7 @@ std::vector<Moment> story_of(const stress::Finding& finding, std::size_t limit) 
     if (finding.steps.empty()) return moment.stack != nullptr;
     return moment.place == nullptr && moment.emphasis == Emphasis::none;
   });
+  moments = with_runs_folded(moments);
   const std::vector<bool> kept = most_telling(moments, limit);
   std::vector<Moment> story;
   std::size_t omitted = 0;

@@ -15,7 +15,7 @@ namespace {
 
 constinit ReservedVector<Decision, kMaxDecisions, Sharing::with_children> decision_log;
 constinit Script script;
-Strategy* strategy = nullptr;
+Strategy* current_strategy = nullptr;
 bool is_first_of_search = false;
 bool batch_allows_coarse = false;
 
@@ -27,7 +27,7 @@ bool batch_allows_coarse = false;
     return *scripted;
   }
   if (script.follow() == Follow::exact) end_schedule(Ending::diverged);
-  if (script.follow() == Follow::prefix) return strategy->choose(choice);
+  if (script.follow() == Follow::prefix) return current_strategy->choose(choice);
   if (choice.threads == nullptr) return 0;
   if (choice.kind == ChoiceKind::waiter) return choice.threads->first();
   return run.enabled.contains(choice.asker.id) ? choice.asker.id : run.enabled.first();
@@ -40,7 +40,7 @@ std::uint32_t choose(const Choice& choice) {
   if (script.is_active()) [[unlikely]] {
     return choose_by_script(choice);
   }
-  return strategy->choose(choice);
+  return current_strategy->choose(choice);
 }
 
 }  // namespace
@@ -80,13 +80,13 @@ bool choose_access_step(std::uintptr_t address) {
 }
 
 void report_spinner(const Thread& thread) {
-  if (run.past_checkpoint) strategy->on_spin(thread);
+  if (run.past_checkpoint) current_strategy->on_spin(thread);
 }
 
 void begin_choices(const Plan& plan) {
   script.load(plan.decisions, plan.follow);  // First: they may be the log's own.
   decision_log.resize(0);
-  strategy = &begin_strategy(plan);
+  current_strategy = &begin_strategy(plan);
   if (plan.index == 0) batch_allows_coarse = false;
   run.is_coarse = script.is_active() ? script.take_grain() == Grain::coarse : batch_allows_coarse;
   if (run.is_coarse) {
@@ -108,7 +108,7 @@ void forbid_coarse_grain() {
 bool has_unfollowed_decisions() { return script.follow() == Follow::exact && !script.is_used_up(); }
 
 void end_choices() {
-  end_strategy(*strategy);
+  end_strategy(*current_strategy);
   commit_racy_places();
   batch_allows_coarse = (batch_allows_coarse || is_first_of_search) && !run.needs_fine_grain;
 }

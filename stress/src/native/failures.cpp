@@ -14,7 +14,7 @@
 #include "worker/worker.hpp"
 
 // A debugger's breakpoint goes here.
-POOLCHECK_INTERPOSE [[gnu::noinline]] void poolcheck_at_end() { asm volatile(""); }
+POOLCHECK_INTERPOSE __attribute__((noinline)) void poolcheck_at_end() { asm volatile(""); }
 
 namespace poolcheck::stress::native {
 namespace {
