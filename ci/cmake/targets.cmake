@@ -19,9 +19,17 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 find_package(Threads REQUIRED)
 
+# A newer compiler's new warning must not stop someone who only wants to use poolcheck.
+set(is_tested_compiler OFF)
+if(PROJECT_IS_TOP_LEVEL AND "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES
+                            "^(GNU 12|Clang 14)\\.")
+  set(is_tested_compiler ON)
+endif()
+option(POOLCHECK_WERROR "Treat warnings as errors" ${is_tested_compiler})
+
 function(poolcheck_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
-                         $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
+                         $<$<BOOL:${POOLCHECK_WERROR}>:-Werror>)
   # Keeps the checkout's path out of __FILE__, so that a compiler cache serves every checkout.
   target_compile_options(${target} PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 endfunction()

@@ -19,19 +19,18 @@ std::vector<int> offered_as(const Candidates& candidates, const Offers& offers,
 }  // namespace
 
 std::vector<Basics> possible_basics(const Candidates& candidates, const Offers& offers) {
-  using Kind = Candidate::Kind;
-  std::vector<int> submits = offered_as(candidates, offers, Kind::submit);
+  std::vector<int> submits = offered_as(candidates, offers, Candidate::Kind::submit);
   std::stable_partition(submits.begin(), submits.end(), [&](int number) {
     return offers.at(number).returns == trial::Returns::future;
   });
-  std::vector<int> starters = offered_as(candidates, offers, Kind::member, Role::start);
+  std::vector<int> starters = offered_as(candidates, offers, Candidate::Kind::member, Role::start);
   starters.insert(starters.begin(), kNoCandidate);
-  for (const int resize : offered_as(candidates, offers, Kind::member, Role::resize))
+  for (const int resize : offered_as(candidates, offers, Candidate::Kind::member, Role::resize))
     starters.push_back(resize);
 
   std::vector<Basics> possible;
   for (const int submit : submits) {
-    for (const int making : offered_as(candidates, offers, Kind::making)) {
+    for (const int making : offered_as(candidates, offers, Candidate::Kind::making)) {
       for (const int starter : starters) possible.push_back({making, starter, submit});
     }
   }
