@@ -112,8 +112,8 @@ class Reference : public Lifecycle {
       return send(std::move(task), {});
     }
   }
-  auto submit(Task task, std::stop_token stop) {
-    return send(std::move(task), {.stop = std::move(stop)});
+  auto submit(Task task, const std::stop_token& stop) {
+    return send(std::move(task), {.stop = stop});
   }
   auto submit_for(Task task, std::chrono::milliseconds timeout) {
     return send(std::move(task), {.timeout = timeout});
