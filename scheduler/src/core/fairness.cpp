@@ -70,7 +70,7 @@ void leap_if_due() {
   advance_clock(kFairStepTime);
   leap_if_due();
   if (fairness.spent >= fairness.next_skip) {
-    fairness.next_skip = fairness.spent + std::max(kStepsBetweenSkips, 16U * run.live);
+    fairness.next_skip = fairness.spent + std::max(kStepsBetweenSkips, 64U * run.live);
     skip_towards_settling();
   }
   return true;
@@ -91,7 +91,11 @@ bool must_be_fair(Thread& self) {
 
 bool is_being_fair() { return fairness.spent != 0; }
 
-[[gnu::noinline]] ThreadId choose_fairly() {
+[[gnu::noinline]] ThreadId choose_fairly(const Thread& previous) {
+  // A few steps at a time, since a switch costs more than a step.
+  if (run.enabled.contains(previous.id) && previous.pending.kind != OperationKind::spin &&
+      !fairness.random.one_in(8))
+    return previous.id;
   return run.enabled.at(fairness.random.below(run.enabled.size()));
 }
 

@@ -22,7 +22,7 @@ inline std::uint32_t last_sign_of_life() {
 bool must_be_fair(Thread& self);
 // Whether the step in progress was chosen fairly.
 bool is_being_fair();
-ThreadId choose_fairly();
+ThreadId choose_fairly(const Thread& previous);
 
 void reset_fairness();
 

@@ -104,6 +104,7 @@ struct KeyDestructor;
 // its value at the checkpoint. The lists are immutable and live on the program's heap.
 struct ProgramState {
   Time now = 0;
+  std::int64_t extra_cycles = 0;  // How far the time-stamp counter is ahead of `now`.
   const ExitHandler* exit_handlers = nullptr;
   const KeyDestructor* key_destructors = nullptr;
 };

@@ -38,7 +38,7 @@ void begin_step() {
     end_schedule(Ending::deadlock);
   }
   if (must_be_fair(self)) [[unlikely]] {
-    return threads[choose_fairly()];
+    return threads[choose_fairly(self)];
   }
   return run.live == 1 ? threads[run.enabled.first()] : threads[choose_runner(self)];
 }

@@ -55,13 +55,13 @@ std::string_view no_op_for_call(const char* end, void* callee) {
   return is_near_call && is_stub_for(displaced(end), callee) ? "\x0f\x1f\x44\x00\x00"sv : ""sv;
 }
 
+}  // namespace
+
 bool make_code_writable(const char* code, std::size_t size) {
   const auto address = reinterpret_cast<std::uintptr_t>(code);
   const std::uintptr_t page = address & ~(kPageSize - 1);
   return kernel(SYS_mprotect, page, address + size - page, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
 }
-
-}  // namespace
 
 [[gnu::noinline]] void erase_call(Site site, void* callee, Patch patch) {
   Site& refused = refused_sites[site % refused_sites.size()];

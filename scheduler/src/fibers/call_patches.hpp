@@ -11,4 +11,6 @@ void erase_call(Site site, void* callee, Patch patch);
 
 void restore_erased_calls();
 
+bool make_code_writable(const char* code, std::size_t size);
+
 }  // namespace poolcheck::scheduler

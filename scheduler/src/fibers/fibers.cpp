@@ -3,7 +3,6 @@
 #include "fibers/fibers.hpp"
 
 #include <sys/auxv.h>
-#include <sys/prctl.h>
 
 #include <boost/context/detail/fcontext.hpp>
 #include <cstdio>
@@ -28,6 +27,7 @@
 #include "fibers/slots.hpp"
 #include "fibers/snapshot.hpp"
 #include "fibers/system_calls.hpp"
+#include "fibers/time_stamps.hpp"
 #include "model/threads.hpp"
 #include "poolcheck/scheduler/host.hpp"
 
@@ -89,25 +89,11 @@ void jump_to_host(fcontext_t& from) {
   jump(from, fibers.host);
 }
 
-// The time-stamp counter shows virtual time too.
-bool emulate_rdtsc(greg_t* registers) {
-  const auto* code = reinterpret_cast<const char*>(registers[REG_RIP]);
-  const bool with_processor = std::memcmp(code, "\x0f\x01\xf9", 3) == 0;
-  if (!with_processor && std::memcmp(code, "\x0f\x31", 2) != 0) return false;
-  if (current != nullptr) advance_clock(1000);
-  const auto cycles = static_cast<std::uint64_t>(run.program.now) * 3;
-  registers[REG_RAX] = static_cast<greg_t>(cycles & 0xffffffff);
-  registers[REG_RDX] = static_cast<greg_t>(cycles >> 32);
-  if (with_processor) registers[REG_RCX] = 0;
-  registers[REG_RIP] += with_processor ? 3 : 2;
-  return true;
-}
-
 void on_segmentation_fault(int signal, siginfo_t* info, void* context) {
   const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);
   if (info->si_code == SEGV_ACCERR && allow_writes(address, 1)) return;
   if (info->si_code == SI_KERNEL &&
-      emulate_rdtsc(static_cast<ucontext_t*>(context)->uc_mcontext.gregs)) {
+      emulate_time_stamp(static_cast<ucontext_t*>(context)->uc_mcontext.gregs)) {
     return;
   }
   on_crash_signal(signal, info, context);
@@ -164,7 +150,7 @@ void engine::start(Thread& main) {
   use_alternate_stack();
   for (const int signal : kCrashSignals) install_handler(signal, on_crash_signal, SA_ONSTACK);
   install_handler(SIGSEGV, on_segmentation_fault, SA_ONSTACK);
-  kernel(SYS_prctl, PR_SET_TSC, PR_TSC_SIGSEGV);
+  trap_time_stamps();
   if ((getauxval(AT_HWCAP2) & kHasFsBaseInstructions) == 0) {
     fibers.obstacle =
         "the processor or kernel does not let programs set the FS base (Linux 5.9 does)";

@@ -132,6 +132,8 @@ POOLCHECK_CASE(TheMachineIsAlwaysTheSame, "4", "schedules=100") {
 POOLCHECK_CASE(TheTimeStampCounterIsVirtual, "1", "schedules=20 fibers-only") {
   const auto start = __rdtsc();
   together([] { std::this_thread::sleep_for(1h); });
+  for (const auto end = __rdtsc() + 1'000'000; __rdtsc() < end;) {
+  }
   return __rdtsc() - start > 1'000'000'000'000 ? 1 : 0;
 }
 
