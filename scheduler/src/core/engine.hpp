@@ -48,6 +48,9 @@ void check_not_freed(Thread& self, std::uintptr_t address);
 void check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                   Site site);
 
+// The same, if it can be done at once and there is nothing to report.
+bool try_routine_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind);
+
 // The call from `site` to `hook` has nothing to do in this schedule.
 void skip_hook(Site site, void* hook);
 

@@ -63,6 +63,8 @@ void reset_model(const Rules& rules) {
   Thread& main = threads[0];
   main = main_at_checkpoint;
   main.tick = run.first_tick;
+  if (run.first_tick < last_tick) wipe(clock_rooms.data(), sizeof clock_rooms);
+  main.clock.live_in(clock_rooms[0]);
   main.clock.set(0, main.tick);
   run.slots = run.live = 1;
   run.enabled.insert(0);

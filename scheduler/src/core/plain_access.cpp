@@ -21,6 +21,16 @@ namespace poolcheck::scheduler {
   }
 }
 
+[[gnu::noinline]] void plain_access(const volatile void* pointer, std::size_t size, AccessKind kind,
+                                    Site site) {
+  Thread* self = current;
+  if (self == nullptr || !watches_plain_accesses()) return;
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  spend_turn(*self, 1, pointer, site);
+  note_if_shared_write(*self, address, kind);
+  engine::check_access(*self, address, size, kind, site);
+}
+
 // The compiler leaves these calls uninstrumented. The program is linked with --wrap for each.
 POOLCHECK_EXPORT void* __wrap_memmove(void* to, const void* from, std::size_t size) {
   if (size != 0) {

@@ -25,15 +25,24 @@ inline void spend_turn(Thread& self, std::int32_t accesses, const volatile void*
   }
 }
 
-[[gnu::always_inline]] inline void plain_access(const volatile void* pointer, std::size_t size,
-                                                AccessKind kind, Site site) {
+void plain_access(const volatile void* pointer, std::size_t size, AccessKind kind, Site site);
+
+// A spinning thread keeps writing to its own stack, so that is no sign of life.
+inline void note_if_shared_write(const Thread& self, std::uintptr_t address, AccessKind kind) {
+  if (kind != AccessKind::write) return;
+  run.changed_at = address - self.stack_begin >= self.stack_size ? run.steps : run.changed_at;
+}
+
+// Does all that plain_access() would, in the usual case. It calls nothing, so it saves no
+// registers.
+inline bool try_plain_access(const volatile void* pointer, std::size_t size, AccessKind kind) {
+  if (!run.accesses_are_routine || run.access_budget <= run.access_alarm) return false;
   Thread* self = current;
-  if (self == nullptr || !watches_plain_accesses()) return;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  spend_turn(*self, 1, pointer, site);
-  // A spinning thread keeps writing to its own stack, so that is no sign of life.
-  if (kind == AccessKind::write && address - self->stack_begin >= self->stack_size) note_change();
-  engine::check_access(*self, address, size, kind, site);
+  if (self == nullptr || !engine::try_routine_access(*self, address, size, kind)) return false;
+  --run.access_budget;
+  note_if_shared_write(*self, address, kind);
+  return true;
 }
 
 }  // namespace poolcheck::scheduler

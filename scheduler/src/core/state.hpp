@@ -58,10 +58,11 @@ struct Interrupt {
   void* argument = nullptr;
 };
 
-struct Thread {
+struct alignas(256) Thread {  // A power of two in size makes indexing a shift.
   Operation pending;
   ThreadId id = 0;
   ThreadId parent = kNoThread;
+  std::uint8_t read_home = 1;  // Where in a word's shadow its reads go.
   std::uint32_t identity = 0;  // A hash of the spawn path, so the same in every schedule.
   std::uint32_t operations = 0;
   std::uint32_t children = 0;
@@ -132,6 +133,8 @@ struct Run {
 
   // Plain accesses that a thread may still make before it must let another run.
   std::int32_t access_budget = 0;
+  // Set while an access needs nothing but its race check, unless the budget is low.
+  bool accesses_are_routine = false;
   std::int32_t access_alarm = 0;      // An access that takes the budget below this may be a step.
   std::uint32_t changed_at = 0;       // The latest step that changed shared memory.
   std::uint32_t progressed_at = 0;    // The latest step that made progress.
@@ -142,6 +145,7 @@ struct Run {
 
 inline constinit Run run;
 inline constinit std::array<Thread, kMaxThreads> threads;
+inline constinit std::array<VectorClock::Room, kMaxThreads> clock_rooms{};
 
 // Null in a thread that is not under control, and while the scheduler calls libc for itself.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* current = nullptr;

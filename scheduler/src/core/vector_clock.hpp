@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -19,30 +20,52 @@ class VectorClock {
     return id / kLanes < size_ ? blocks_[id / kLanes][id % kLanes] : 0;
   }
 
+  // For a thread's own clock: room for every thread and one more, kept from schedule to schedule.
+  // What lies past the clock's size is then no newer than the previous schedule.
+  struct alignas(64) Room {
+    std::array<Tick, kMaxThreads + 1> ticks;
+  };
+  void live_in(Room& room) {
+    blocks_ = reinterpret_cast<Block*>(room.ticks.data());
+    size_ = 0;
+    has_room_ = true;
+  }
+  // Only for a clock that has a room.
+  [[nodiscard]] Tick unbounded_at(ThreadId id) const {
+    return reinterpret_cast<const Tick*>(blocks_)[id];
+  }
+
   void set(ThreadId id, Tick tick) {
     if (id / kLanes >= size_) grow(id / kLanes + 1);
     blocks_[id / kLanes][id % kLanes] = tick;
   }
 
   void join(const VectorClock& other) {
-    const auto [theirs, size] = other;  // Copied, since a store to a block might alias them.
+    const Block* theirs = other.blocks_;
+    const std::uint32_t size = other.size_;  // Copied, since a store to a block might alias them.
     if (size > size_) grow(size);
     Block* ours = blocks_;
     for (std::uint32_t i = 0; i < size; ++i) ours[i] = ours[i] > theirs[i] ? ours[i] : theirs[i];
   }
 
   void assign(const VectorClock& other) {
-    const auto [theirs, size] = other;
+    const Block* theirs = other.blocks_;
+    const std::uint32_t size = other.size_;
     if (size > size_) grow(size);
-    const auto [ours, capacity] = *this;
+    Block* ours = blocks_;
+    const std::uint32_t capacity = size_;
     for (std::uint32_t i = 0; i < capacity; ++i) ours[i] = i < size ? theirs[i] : Block{};
   }
 
  private:
   static constexpr std::uint32_t kLanes = 4;
-  using Block [[gnu::vector_size(kLanes * sizeof(Tick))]] = Tick;
+  using Block [[gnu::vector_size(kLanes * sizeof(Tick)), gnu::may_alias]] = Tick;
 
   void grow(std::uint32_t size) {
+    if (has_room_) {
+      size_ = size;
+      return;
+    }
     if (size != 1) return grow_past_one_block(size);
     blocks_ = reinterpret_cast<Block*>(arena.allocate<Tick>(kLanes));
     *blocks_ = Block{};
@@ -59,6 +82,7 @@ class VectorClock {
 
   Block* blocks_ = nullptr;
   std::uint32_t size_ = 0;
+  bool has_room_ = false;
 };
 
 }  // namespace poolcheck::scheduler

@@ -80,6 +80,7 @@ void jump_to_host(fcontext_t& from) {
   if (pthread_self() != threads[0].handle) use_thread_storage(threads[0].handle);
   current = nullptr;
   run.concluded = true;
+  run.accesses_are_routine = false;
   if (fibers.host == nullptr) {
     constexpr std::size_t kHostStack = 64 << 20;
     refresh_modules();
@@ -185,6 +186,7 @@ bool engine::execute(bool show_output) {
   rewind_process(show_output);
   if (watches_plain_accesses()) restore_erased_calls();
   begin_race_detection();
+  run.accesses_are_routine = run.rules.memory_checks && !show_output;
   if (show_output) std::setvbuf(stdout, nullptr, _IOLBF, 0);
   trap_system_calls = true;
   jump(fibers.host, fibers.checkpoint);

@@ -70,12 +70,8 @@ BlockHeader& header_of(const void* block) {
 }
 
 void check_free(Thread& self, std::uintptr_t address, std::size_t size, Site site) {
-  // A racing access is nearly always near the start, and a huge block must stay cheap to free.
-  constexpr std::size_t kCheckedBytes = 1024;
   if (is_recording()) record_if_earlier_access(self, address, size, AccessKind::free, site);
-  if (run.past_checkpoint && self.unchecked_depth == 0) {
-    check_free_for_races(self, address, std::min(size, kCheckedBytes), site);
-  }
+  if (run.past_checkpoint) check_and_mark_free(self, address, size, site);
 }
 
 }  // namespace

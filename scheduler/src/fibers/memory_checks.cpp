@@ -24,15 +24,19 @@ void engine::check_not_freed(Thread& self, std::uintptr_t address) {
 
 void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                           Site site) {
+  if (run.accesses_are_routine && try_check_quickly(self, address, size, kind)) return;
   if (!run.rules.memory_checks) return;
-  if (is_freed(address)) [[unlikely]] {
-    end_by_use_after_free(self, address, size, kind, site, "");
-  }
-  if (!run.past_checkpoint || self.unchecked_depth != 0) return;
-  if (is_recording()) [[unlikely]] {
-    record_if_earlier_access(self, address, size, kind, site);
-  }
+  if (is_freed(address)) end_by_use_after_free(self, address, size, kind, site, "");
+  if (!run.past_checkpoint) return;
+  if (is_recording()) record_if_earlier_access(self, address, size, kind, site);
   check_for_races(self, address, size, kind, site);
+}
+
+bool engine::try_routine_access(Thread& self, std::uintptr_t address, std::size_t size,
+                                AccessKind kind) {
+  if (size != 2 * kWord) return try_check_quickly(self, address, size, kind);
+  return try_check_quickly(self, address, kWord, kind) &&
+         try_check_quickly(self, address + kWord, kWord, kind);
 }
 
 POOLCHECK_EXPORT void __tsan_init() {}
@@ -51,7 +55,9 @@ POOLCHECK_EXPORT void __tsan_release(void* key) {
   if (current != nullptr) release(key);
 }
 POOLCHECK_EXPORT void __tsan_ignore_thread_begin() {
-  if (current != nullptr) ++current->unchecked_depth;
+  if (current == nullptr) return;
+  ++current->unchecked_depth;
+  run.accesses_are_routine = false;
 }
 POOLCHECK_EXPORT void __tsan_ignore_thread_end() {
   if (current != nullptr) --current->unchecked_depth;

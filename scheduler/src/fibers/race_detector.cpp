@@ -9,179 +9,100 @@
 namespace poolcheck::scheduler {
 namespace {
 
-// One access to a word. The tick is on top, so that one comparison tells if a record is stale.
-class Record {
- public:
-  Record() = default;
-  Record(const Thread& thread, std::uint8_t bytes, AccessKind kind)
-      : bits_(std::uint64_t{thread.tick} << 32 | std::uint64_t{thread.id} << 16 | flags_of(kind) |
-              bytes) {}
+// Shadow memory is four times the size of what it covers, so only the start of a long range counts.
+constexpr std::size_t kLongestRange = 64 << 10;
 
-  [[nodiscard]] Tick tick() const { return static_cast<Tick>(bits_ >> 32); }
-  [[nodiscard]] ThreadId thread() const { return static_cast<ThreadId>(bits_ >> 16); }
-  [[nodiscard]] std::uint8_t bytes() const { return static_cast<std::uint8_t>(bits_); }
-  [[nodiscard]] AccessKind kind() const {
-    if ((bits_ & kPlain) != 0) return (bits_ & kWrites) != 0 ? AccessKind::write : AccessKind::read;
-    return (bits_ & kWrites) != 0 ? AccessKind::atomic_write : AccessKind::atomic_read;
-  }
-
-  [[nodiscard]] bool conflicts_with(Record other) const {
-    return (bytes() & other.bytes()) != 0 &&
-           ((bits_ | other.bits_) & (kWrites | kPlain)) == (kWrites | kPlain);
-  }
-  // Whatever would conflict with `other` conflicts with this too.
-  [[nodiscard]] bool covers(Record other) const { return (other.bits_ & ~bits_ & 0xffff) == 0; }
-  // Of one thread between two releases, and so ordered alike against everything else.
-  [[nodiscard]] bool is_contemporary(Record other) const {
-    return (bits_ ^ other.bits_) >> 16 == 0;
-  }
-  [[nodiscard]] bool is_same_kind(Record other) const { return (bits_ ^ other.bits_) >> 8 == 0; }
-  void add_bytes(Record other) { bits_ |= other.bytes(); }
-
- private:
-  static constexpr std::uint64_t kWrites = 0x100;
-  static constexpr std::uint64_t kPlain = 0x200;
-
-  static std::uint64_t flags_of(AccessKind kind) {
-    switch (kind) {
-      case AccessKind::read: return kPlain;
-      case AccessKind::atomic_read: return 0;
-      case AccessKind::atomic_write: return kWrites;
-      default: return kPlain | kWrites;
-    }
-  }
-
-  std::uint64_t bits_;
-};
-
-// Invariant: the records of this schedule come first.
-using Cell = std::array<Record, 4>;
-
-constexpr std::uintptr_t kWord = 8;
-constexpr int kChunkBits = 24;
-constexpr std::size_t kChunkCount = std::size_t{1} << (47 - kChunkBits);
-constexpr std::size_t kCellsPerChunk = (std::size_t{1} << kChunkBits) / kWord;
-
-struct Shadow {
-  Cell** chunks = nullptr;  // By address; null until first used.
-  ReservedVector<std::uintptr_t, kChunkCount> in_use;
-  Tick first_tick = 0;
-};
-constinit Shadow shadow;
+constinit ReservedVector<std::uintptr_t, kChunkCount> chunks_in_use;
+Tick first_tick_before = 0;
 
 [[gnu::noinline]] Cell* new_chunk() {
   auto* chunk = static_cast<Cell*>(reserve(kCellsPerChunk * sizeof(Cell)));
-  shadow.in_use.push_back(reinterpret_cast<std::uintptr_t>(chunk));
+  chunks_in_use.push_back(reinterpret_cast<std::uintptr_t>(chunk));
   return chunk;
 }
 
 Cell& cell_of(std::uintptr_t address) {
-  Cell*& chunk = shadow.chunks[(address >> kChunkBits) % kChunkCount];
+  Cell*& chunk = chunk_of(address);
   if (chunk == nullptr) [[unlikely]] {
     chunk = new_chunk();
   }
-  return chunk[address / kWord % kCellsPerChunk];
-}
-
-bool is_stale(Record record) { return record.tick() < run.first_tick; }
-bool happened_before(Record record, const Thread& self) {
-  return record.tick() <= self.clock[record.thread()];
+  return cell_in(chunk, address);
 }
 
 [[gnu::noinline]] void report(Thread& self, std::uintptr_t word, Record access, Record earlier,
                               AccessKind kind, Site site) {
   const auto shared = static_cast<std::uint8_t>(access.bytes() & earlier.bytes());
-  found_race(
-      self, {word + std::countr_zero(shared), static_cast<std::size_t>(std::popcount(shared)), kind,
-             site, earlier.thread(), earlier.kind()});
+  const std::uintptr_t address = word + std::countr_zero(shared);
+  const auto size = static_cast<std::size_t>(std::popcount(shared));
+  if (earlier.is_free()) end_by_use_after_free(self, address, size, kind, site, "");
+  if (self.unchecked_depth == 0)
+    found_race(self, {address, size, kind, site, earlier.thread(), earlier.kind()});
 }
 
-[[gnu::noinline]] void evict_for(Cell& cell, Record access, const Thread& self) {
-  // An access that is already ordered before this one is the least likely to race later.
-  auto* victim = std::find_if(cell.begin() + 1, cell.end(),
-                              [&](Record record) { return happened_before(record, self); });
-  *(victim != cell.end() ? victim : &cell[1 + run.steps % 3]) = access;
+// Lower is better: nothing is lost; an access that is less likely to race later; any other.
+int loss_in_replacing(Record record, Record access, const Thread& self) {
+  if (record.is_stale() || record.is_sibling(access)) return 0;
+  if (!record.happened_before(self)) return record.writes() ? 4 : 3;
+  return access.covers(record) ? 0 : (record.writes() ? 2 : 1);
 }
 
-[[gnu::always_inline]] inline void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes,
-                                              AccessKind kind, Site site) {
-  const Record access(self, bytes, kind);
+void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKind kind, Site site) {
+  const Record access(self.tick, self.id, bytes, kind);
   Cell& cell = cell_of(word);
-  bool recorded = false;
+  Record* place = &cell[home_of(access, self)];
+  int least_loss = loss_in_replacing(*place, access, self);
   for (Record& record : cell) {
-    if (is_stale(record)) {
-      if (!recorded) record = access;
-      return;
+    if (record.is_stale()) record = {};  // A stale write away from home would bar the quick path.
+    if (access.conflicts_with(record) && !record.happened_before(self)) {
+      report(self, word, access, record, kind, site);
     }
-    if (record.is_contemporary(access)) {
-      if (record.covers(access)) return;
-      if (!recorded && record.is_same_kind(access)) {
-        record.add_bytes(access);
-        recorded = true;
-      }
-    }
-    if (!happened_before(record, self)) {
-      if (access.conflicts_with(record)) [[unlikely]] {
-        report(self, word, access, record, kind, site);
-      }
-    } else if (!recorded && access.covers(record)) {
-      record = access;
-      recorded = true;
+    const int loss = loss_in_replacing(record, access, self);
+    if (loss < least_loss || (loss == least_loss && record.is_sibling(access))) {
+      least_loss = loss;
+      place = &record;
     }
   }
-  if (!recorded) evict_for(cell, access, self);
-}
-
-std::uint8_t bytes_of(std::uintptr_t offset, std::size_t size) {
-  return static_cast<std::uint8_t>(((1U << size) - 1) << offset);
-}
-
-[[gnu::noinline]] void check_range(Thread& self, std::uintptr_t address, std::size_t size,
-                                   AccessKind kind, Site site) {
-  // Shadow memory is four times the size of what it covers.
-  constexpr std::size_t kLongestRange = 64 << 10;
-  const std::uintptr_t end = address + std::min(size, kLongestRange);
-  while (address < end) {
-    const std::uintptr_t offset = address % kWord;
-    const std::size_t part = std::min(kWord - offset, end - address);
-    check_word(self, address - offset, bytes_of(offset, part), kind, site);
-    address += part;
-  }
+  if (self.unchecked_depth == 0) *place = place->is_sibling(access) ? *place | access : access;
 }
 
 }  // namespace
 
-void check_for_races(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
-                     Site site) {
-  const std::uintptr_t offset = address % kWord;
-  if (offset + size <= kWord) [[likely]] {
-    check_word(self, address - offset, bytes_of(offset, size), kind, site);
-  } else {
-    check_range(self, address, size, kind, site);
+[[gnu::noinline, gnu::flatten]] void check_for_races(Thread& self, std::uintptr_t address,
+                                                     std::size_t size, AccessKind kind, Site site) {
+  const std::uintptr_t end = address + std::min(size, kLongestRange);
+  while (address < end) {
+    const std::uintptr_t offset = address % kWord;
+    const std::size_t part = std::min(kWord - offset, end - address);
+    if (self.unchecked_depth != 0 || !try_check_quickly(self, address, part, kind)) {
+      check_word(self, address - offset, bytes_of(offset, part), kind, site);
+    }
+    address += part;
   }
 }
 
-void check_free_for_races(Thread& self, std::uintptr_t address, std::size_t size, Site site) {
-  for (std::uintptr_t word = address; word < address + size; word += kWord) {
-    for (const Record record : cell_of(word)) {
-      if (is_stale(record)) break;
-      if (!happened_before(record, self)) [[unlikely]] {
-        return report(self, word, record, record, AccessKind::free, site);
+void check_and_mark_free(Thread& self, std::uintptr_t address, std::size_t size, Site site) {
+  const Record mark = Record::of_free();
+  const std::uintptr_t end = address + std::min(size, kLongestRange);
+  for (std::uintptr_t word = address; word < end; word += kWord) {
+    Cell& cell = cell_of(word);
+    // Much of a block is never touched, and then even the records' union is stale.
+    if (!(cell[0] | cell[1] | cell[2] | cell[3]).is_stale()) {
+      for (const Record record : cell) {
+        if (!record.happened_before(self))
+          report(self, word, record, record, AccessKind::free, site);
       }
     }
+    cell = {mark, {}, {}, {}};
   }
 }
 
 void begin_race_detection() {
-  if (shadow.chunks == nullptr) {
-    shadow.chunks = static_cast<Cell**>(reserve(kChunkCount * sizeof(void*)));
-  }
-  if (run.first_tick < shadow.first_tick) {
-    for (const std::uintptr_t chunk : shadow.in_use) {
+  if (shadow_chunks == nullptr)
+    shadow_chunks = static_cast<Cell**>(reserve(kChunkCount * sizeof(void*)));
+  if (run.first_tick < std::exchange(first_tick_before, run.first_tick)) {
+    for (const std::uintptr_t chunk : chunks_in_use)
       wipe(reinterpret_cast<void*>(chunk), kCellsPerChunk * sizeof(Cell));
-    }
   }
-  shadow.first_tick = run.first_tick;
 }
 
 }  // namespace poolcheck::scheduler

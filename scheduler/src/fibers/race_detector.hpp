@@ -1,21 +1,48 @@
-// Finds data races by happens-before. Each 8 bytes of memory remember up to four accesses.
+// Finds data races by happens-before, and uses of freed memory.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
-#include "core/state.hpp"
+#include "fibers/shadow.hpp"
 
 namespace poolcheck::scheduler {
+
+// Handles nearly every access: one within a word that races with nothing and can go to its home
+// without loss. Returns false, having changed nothing, for any other. The conditions are added up,
+// not branched on, since they depend on the schedule and would be mispredicted.
+inline bool try_check_quickly(const Thread& self, std::uintptr_t address, std::size_t size,
+                              AccessKind kind) {
+  Cell* chunk = chunk_of(address);
+  const std::uintptr_t offset = address % kWord;
+  if (chunk == nullptr || offset + size > kWord) return false;
+  Cell& cell = cell_in(chunk, address);
+  const Record access(self.tick, self.id, bytes_of(offset, size), kind);
+  Record& home = cell[home_of(access, self)];
+  const auto count = [](bool obstacle) { return static_cast<int>(obstacle); };
+  int obstacles = count(!cell[0].happened_before(self));
+  if (access.writes()) {
+    for (std::size_t i = 1; i < cell.size(); ++i)
+      obstacles |= count(!cell[i].happened_before(self));
+  } else {
+    obstacles |= count(!home.happened_before(self)) | count((cell[1] | cell[2] | cell[3]).writes());
+  }
+  Record merged = access;
+  if (size != kWord || kind == AccessKind::atomic_read || kind == AccessKind::atomic_write) {
+    merged = home.is_sibling(access) ? home | access : access;
+    obstacles |= count(!merged.covers(home)) & count(!home.is_stale());
+  }
+  if (obstacles != 0) return false;
+  home = merged;
+  return true;
+}
 
 void check_for_races(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                      Site site);
 
-// As a write, but it leaves no record: any later access is a use after free.
-void check_free_for_races(Thread& self, std::uintptr_t address, std::size_t size, Site site);
+// Checks the block as if it were written, and marks it.
+void check_and_mark_free(Thread& self, std::uintptr_t address, std::size_t size, Site site);
 
-// Records of earlier schedules need no clearing, since their ticks are all in the past.
 void begin_race_detection();
 
 }  // namespace poolcheck::scheduler

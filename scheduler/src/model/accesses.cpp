@@ -5,13 +5,16 @@
 
 namespace poolcheck::scheduler {
 
-#define POOLCHECK_ACCESS(name, size, kind)                                                       \
-  POOLCHECK_HOT_EXPORT void POOLCHECK_ENTRY(name)(void* address) {                               \
+#define POOLCHECK_HOOK(name, parameters, size, kind)                                             \
+  POOLCHECK_HOT_EXPORT void POOLCHECK_ENTRY(name) parameters {                                   \
+    if (try_plain_access(address, size, AccessKind::kind)) return;                               \
     if (!watches_plain_accesses()) {                                                             \
       return engine::skip_hook(POOLCHECK_SITE, reinterpret_cast<void*>(&POOLCHECK_ENTRY(name))); \
     }                                                                                            \
     plain_access(address, size, AccessKind::kind, POOLCHECK_SITE);                               \
   }
+
+#define POOLCHECK_ACCESS(name, size, kind) POOLCHECK_HOOK(name, (void* address), size, kind)
 
 #define POOLCHECK_ACCESSES(prefix, size)           \
   POOLCHECK_ACCESS(prefix##read##size, size, read) \
@@ -28,13 +31,8 @@ POOLCHECK_ACCESSES(unaligned_, 8)
 POOLCHECK_ACCESSES(unaligned_, 16)
 POOLCHECK_ACCESS(vptr_read, sizeof(void*), read)
 
-POOLCHECK_EXPORT void POOLCHECK_ENTRY(read_range)(void* address, std::size_t size) {
-  if (size != 0) plain_access(address, size, AccessKind::read, POOLCHECK_SITE);
-}
-
-POOLCHECK_EXPORT void POOLCHECK_ENTRY(write_range)(void* address, std::size_t size) {
-  if (size != 0) plain_access(address, size, AccessKind::write, POOLCHECK_SITE);
-}
+POOLCHECK_HOOK(read_range, (void* address, std::size_t size), size, read)
+POOLCHECK_HOOK(write_range, (void* address, std::size_t size), size, write)
 
 // A destructor first stores the table that the object already has, which races with nothing.
 POOLCHECK_EXPORT void POOLCHECK_ENTRY(vptr_update)(void** address, void* table) {

@@ -25,6 +25,7 @@ Thread& vacant_slot(Thread& self) {
     Thread& fresh = threads[run.slots];
     fresh = {};
     fresh.id = run.slots++;
+    fresh.clock.live_in(clock_rooms[fresh.id]);
     fresh.tick = run.first_tick - 1;
     return fresh;
   }
@@ -123,6 +124,7 @@ POOLCHECK_HOT_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t*
 
   Thread& child = vacant_slot(self);
   child.parent = self.id;
+  child.read_home = 1 + child.id % 3;
   child.identity = static_cast<std::uint32_t>(mix(self.identity, ++self.children));
   child.detached = detach_state == PTHREAD_CREATE_DETACHED;
   child.routine = routine;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "poolcheck/scheduler/host.hpp"
 #include "strategies/profile.hpp"
 #include "strategies/strategy.hpp"
 
@@ -29,7 +30,7 @@ class Pct final : public Strategy {
 
   ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     rank_new_threads();
-    if (profile.position() >= changes_[next_change_]) {
+    if (decisions().size() >= changes_[next_change_]) {
       ++next_change_;
       on_spin(previous);
     } else if (previous.pending.kind == OperationKind::yield && random_.one_in(8)) {

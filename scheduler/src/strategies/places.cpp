@@ -13,7 +13,7 @@ class Places final : public Pos {
     holds_few_ = random_.one_in(2);
   }
 
-  ThreadId pick(const ThreadSet& options, const Thread& previous) override {
+  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     return pick_by_tier(options, previous, [&](const Thread& thread) {
       const auto rank = static_cast<std::uint16_t>(
           mix(salt_, thread.pending.site + static_cast<Site>(thread.pending.kind)));

@@ -35,7 +35,7 @@ Strategy& begin_strategy(const Plan& plan) {
     profile.forget();
     rff_strategy().forget();
   }
-  profile.begin();
+  profile.begin(plan.index);
   Strategy& strategy =
       strategy_of(plan.strategy == StrategyKind::portfolio ? turn_of(plan.index) : plan.strategy);
   strategy.start(plan);

@@ -22,7 +22,7 @@ class Pos : public Strategy {
     samples_left_ = 0;
   }
 
-  ThreadId pick(const ThreadSet& options, const Thread& previous) override {
+  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     return pick_by_tier(options, previous, [](const Thread&) { return 0; });
   }
 
@@ -33,7 +33,8 @@ class Pos : public Strategy {
     for (; drawn_slots_ < run.slots; ++drawn_slots_) draws_[drawn_slots_].operation = ~0U;
     const auto rank_of = [&](ThreadId id) {
       const Thread& thread = threads[id];
-      return static_cast<std::uint64_t>(tier(thread)) << 32 | std::uint64_t{priority_of(thread)} << 16 | id;
+      return static_cast<std::uint64_t>(tier(thread)) << 32 |
+             std::uint64_t{priority_of(thread)} << 16 | id;
     };
     std::uint64_t best = 0;
     // In a crowd, a few threads stand for the rest until they fall short of the best tier that was
@@ -42,7 +43,7 @@ class Pos : public Strategy {
     if (is_crowd && samples_left_ != 0) {
       --samples_left_;
       const std::uint64_t dice = random_.next();
-      for (const ThreadId id : {favourite.id, static_cast<ThreadId>(known_slots % run.slots), 
+      for (const ThreadId id : {favourite.id, static_cast<ThreadId>(known_slots % run.slots),
                                 static_cast<ThreadId>((dice & 0xffff) * run.slots >> 16),
                                 static_cast<ThreadId>((dice >> 48) * run.slots >> 16)}) {
         best = std::max(best, rank_of(options.first_from(id)));

@@ -1,4 +1,4 @@
-// What the previous schedule of the batch did, for strategies that plan ahead.
+// What an earlier schedule of the batch did, for strategies that plan ahead.
 #pragma once
 
 #include <cstdint>
@@ -24,18 +24,23 @@ class Profile {
   static constexpr std::size_t kCapacity = 1 << 16;
 
   void forget() { previous_.clear(); }
-  void begin() { current_.clear(); }
-  void end() { std::swap(previous_, current_); }
+  // Schedules are much alike, so only some are recorded.
+  void begin(std::uint64_t index) {
+    constexpr std::uint64_t kPeriod = 7;
+    current_.clear();
+    recording_ = index % kPeriod == 0;
+  }
+  void end() {
+    if (recording_) std::swap(previous_, current_);
+  }
 
   void record(const Thread& thread) {
     const Operation& operation = thread.pending;
-    if (current_.full()) return;
+    if (!recording_ || current_.full()) return;
     current_.push_back({operation.object != nullptr ? operation.object->address : 0, operation.site,
                         thread.id, operation.kind});
   }
 
-  // How many events the schedule in progress has had.
-  [[nodiscard]] std::size_t position() const { return current_.size(); }
   [[nodiscard]] std::span<const Event> events() const {
     return {previous_.begin(), previous_.size()};
   }
@@ -43,6 +48,7 @@ class Profile {
  private:
   ReservedVector<Event, kCapacity> previous_;
   ReservedVector<Event, kCapacity> current_;
+  bool recording_ = false;
 };
 
 inline constinit Profile profile;

@@ -94,8 +94,9 @@ class Rff final : public Pos {
 
   [[nodiscard]] Tier tier_of(const Operation& operation) const {
     Tier tier = kIndifferent;
+    if (operation.object == nullptr) return tier;
     for (const Wish& wish : std::span(open_.list.data(), open_.count)) {
-      if (operation.object == nullptr || operation.object->address != wish.address) continue;
+      if (operation.object->address != wish.address) continue;
       const bool ready = (operation.object->changed_by == wish.write) == wish.wanted;
       if (operation.site == wish.read) {
         if (!ready) return kHeldBack;
@@ -109,8 +110,9 @@ class Rff final : public Pos {
     return tier;
   }
 
-  ThreadId pick(const ThreadSet& options, const Thread& previous) override {
-    return pick_by_tier(options, previous, [&](const Thread& thread) { return tier_of(thread.pending); });
+  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& previous) override {
+    return pick_by_tier(options, previous,
+                        [&](const Thread& thread) { return tier_of(thread.pending); });
   }
 
   void observe(const Thread& chosen) override {

@@ -29,7 +29,7 @@ class Surw final : public Pos {
   }
 
   // Only when nothing else can run does a selected operation go out of turn.
-  ThreadId pick(const ThreadSet& options, const Thread& previous) override {
+  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     if (intended_ == kNoThread) return Pos::pick(options, previous);
     return pick_by_tier(options, intended_ < run.slots ? threads[intended_] : previous,
                         [&](const Thread& thread) {

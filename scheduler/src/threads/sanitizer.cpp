@@ -48,6 +48,10 @@ void note_sanitizer_thread(const Thread& thread) { slot_by_creation.push_back(th
 void engine::released(const void* key) { __tsan_release(const_cast<void*>(key)); }
 void engine::acquired(const void* key) { __tsan_acquire(const_cast<void*>(key)); }
 
+bool engine::try_routine_access(Thread& /*self*/, std::uintptr_t /*address*/, std::size_t /*size*/,
+                                AccessKind /*kind*/) {
+  return false;
+}
 void engine::skip_hook(Site /*site*/, void* /*hook*/) {}
 
 void engine::suspend_checks(bool suspended) {
