@@ -19,6 +19,7 @@ add_library(poolcheck_stress STATIC
   src/findings/cause.cpp
   src/findings/early_notify.cpp
   src/findings/investigator.cpp
+  src/findings/kinship.cpp
   src/findings/narrator.cpp
   src/findings/phrases.cpp
   src/findings/reorder.cpp

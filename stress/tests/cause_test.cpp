@@ -3,11 +3,12 @@
 #include <gtest/gtest.h>
 
 #include "findings/early_notify.hpp"
+#include "findings/kinship.hpp"
 
 namespace poolcheck::stress {
 namespace {
 
-Cause race_between(const Frame& one, const Frame& other) {
+Finding race_between(const Frame& one, const Frame& other) {
   Finding finding;
   finding.invariant = "no-data-race";
   finding.culprit.emplace().stack = {one};
@@ -15,7 +16,8 @@ Cause race_between(const Frame& one, const Frame& other) {
   Symptoms symptoms;
   symptoms.violation.invariant = properties::Invariant::no_data_race;
   symptoms.outcome.ending = scheduler::Ending::data_race;
-  return cause_of(finding, symptoms, {});
+  identify_cause(finding, symptoms, {});
+  return finding;
 }
 
 TEST(Cause, AnIdDependsOnFunctionsAndNotOnLinesOrOrder) {
@@ -28,10 +30,10 @@ TEST(Cause, AnIdDependsOnFunctionsAndNotOnLinesOrOrder) {
 
 TEST(Cause, RacesThatShareALineAreOneBug) {
   const Frame push{"push", "a.hpp", 1}, pop{"pop", "a.hpp", 2}, size{"size", "a.hpp", 3};
-  Cause known = race_between(push, pop);
-  EXPECT_FALSE(known.absorb(race_between(size, size)));
-  EXPECT_TRUE(known.absorb(race_between(pop, size)));
-  EXPECT_TRUE(known.absorb(race_between(size, size)));
+  Finding known = race_between(push, pop);
+  EXPECT_FALSE(absorb(known, race_between(size, size)));
+  EXPECT_TRUE(absorb(known, race_between(pop, size)));
+  EXPECT_TRUE(absorb(known, race_between(size, size)));
 }
 
 std::vector<Step> steps_on_one_condition(std::vector<std::pair<ThreadIndex, const char*>> moves) {

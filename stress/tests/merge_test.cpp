@@ -36,6 +36,18 @@ TEST(Merge, AddsCoverageAndKeepsTheEarliestOfEachFinding) {
   EXPECT_THAT(not_exercised(merged), testing::ElementsAre("pause-holds"));
 }
 
+TEST(Merge, LeavesOutWhatAnotherShardExplains) {
+  std::vector<Report> shards = two_shards();
+  shards[0].findings = {finding_at(20)};
+  shards[0].findings[0].id = "no-data-race-1234";
+  shards[0].findings[0].kinship.follows_from = {"it"};
+  shards[1].findings = {finding_at(90)};
+  EXPECT_EQ(merge(shards).findings.size(), 2U);
+  shards[1].findings[0].kinship.explains = {"it"};
+  EXPECT_THAT(merge(shards).findings,
+              testing::ElementsAre(testing::Field(&Finding::id, "no-hang-1234")));
+}
+
 TEST(Merge, ARequiredInvariantMustBeExercisedInSomeShard) {
   std::vector<Report> shards = two_shards();
   shards[0].required = {"fifo-order"};

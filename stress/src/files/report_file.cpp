@@ -55,6 +55,12 @@ void fields(auto& io, Access& access) {
   io("stack", access.stack);
 }
 
+void fields(auto& io, Kinship& kinship) {
+  io("sites", kinship.sites);
+  io("explains", kinship.explains);
+  io("follows_from", kinship.follows_from);
+}
+
 void fields(auto& io, Finding& finding) {
   io("id", finding.id);
   io("invariant", finding.invariant);
@@ -71,6 +77,7 @@ void fields(auto& io, Finding& finding) {
   io("known", finding.known);
   io("replays_exactly", finding.replays_exactly);
   io("frame", finding.location);
+  io("kinship", finding.kinship);
   io("scenario", finding.scenario);
   io("threads", finding.threads);
   io("waits", finding.waits);

@@ -29,8 +29,12 @@ Marks marks_of_lost_wake_ups(const Finding& finding) {
 
 Marks marks_of_hang(const Finding& finding, const Symptoms& symptoms,
                     const Circumstances& circumstances) {
+  for (const Wait& wait : finding.waits) {
+    // Whoever else is blocked only queues up behind this thread.
+    if (wait.awaited == wait.thread && !wait.stack.empty())
+      return {wait.stack.back().function + " waits for itself"};
+  }
   Marks marks;
-
   // When no worker takes a task, it makes no difference how the clients were waiting for it.
   const bool only_workers =
       circumstances.task_stranded && !symptoms.traits.contains(Trait::stuck_closing);
@@ -80,44 +84,52 @@ Marks marks_of(const Finding& finding, const Symptoms& symptoms,
   return marks;
 }
 
-Marks sites_of_race(const Finding& finding, const Circumstances& circumstances) {
+// Names for what one finding explains and another follows from.
+constexpr const char* kUnwinding = "a constructor gives up while its workers run";
+constexpr const char* kOutliving = "a thread outlives its pool";
+
+void add_sites_of_race(Finding& finding, const Circumstances& circumstances) {
   Marks sites;
   for (const auto* side : {&finding.culprit, &finding.earlier}) {
     if (!*side || (*side)->stack.empty()) continue;
     const CallStack& stack = (*side)->stack;
-    sites.insert(fmt::format("{}:{}", stack.front().file, stack.front().line));
+    sites.insert(short_location(stack.front()) + ' ' + stack.front().function);
     if (circumstances.is_pool && stack.back().function.find('~') != std::string::npos) {
       sites.insert("the pool's destructor");
+      finding.kinship.follows_from = {kOutliving};
     }
   }
-  return sites;
+  finding.kinship.sites.assign(sites.begin(), sites.end());
+}
+
+void add_kinship(Finding& finding, const Symptoms& symptoms, const Circumstances& circumstances) {
+  using properties::Invariant;
+  const Invariant invariant = symptoms.violation.invariant;
+  Kinship& kinship = finding.kinship;
+  if (invariant == Invariant::no_data_race) add_sites_of_race(finding, circumstances);
+  if (invariant == Invariant::workers_joined || invariant == Invariant::nothing_after_stopped) {
+    kinship.explains.emplace_back(kOutliving);
+  }
+  if (circumstances.constructing && (symptoms.fired.contains(faults::Kind::thread_create) ||
+                                     symptoms.fired.contains(faults::Kind::alloc))) {
+    const bool is_outright = invariant == Invariant::no_crash || invariant == Invariant::no_hang;
+    (is_outright ? kinship.explains : kinship.follows_from).emplace_back(kUnwinding);
+  }
+  for (const std::string& mark : marks_of_lost_wake_ups(finding)) {
+    (invariant == Invariant::no_hang ? kinship.explains : kinship.follows_from).push_back(mark);
+  }
 }
 
 }  // namespace
 
-bool Cause::absorb(const Cause& other) {
-  const auto is_shared = [&](const std::string& site) { return sites.contains(site); };
-  if (id != other.id && std::ranges::none_of(other.sites, is_shared)) return false;
-  sites.insert(other.sites.begin(), other.sites.end());
-  return true;
-}
-
-Cause cause_of(const Finding& finding, const Symptoms& symptoms,
-               const Circumstances& circumstances) {
-  const properties::Violation& violation = symptoms.violation;
-  const Marks marks = marks_of(finding, symptoms, circumstances);
+void identify_cause(Finding& finding, const Symptoms& symptoms,
+                    const Circumstances& circumstances) {
   std::uint64_t hash = 0;
-  for (const std::string& mark : marks) {
+  for (const std::string& mark : marks_of(finding, symptoms, circumstances)) {
     for (const char c : mark + '\n') hash = mix(hash, static_cast<unsigned char>(c));
   }
-  Cause cause{fmt::format("{}-{:04x}", finding.invariant, hash & 0xffff), {}};
-  cause.while_unwinding =
-      circumstances.constructing && (symptoms.fired.contains(faults::Kind::thread_create) ||
-                                     symptoms.fired.contains(faults::Kind::alloc));
-  if (violation.invariant == properties::Invariant::no_data_race) {
-    cause.sites = sites_of_race(finding, circumstances);
-  }
-  return cause;
+  finding.id = fmt::format("{}-{:04x}", finding.invariant, hash & 0xffff);
+  add_kinship(finding, symptoms, circumstances);
 }
 
 }  // namespace poolcheck::stress

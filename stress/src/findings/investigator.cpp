@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "findings/kinship.hpp"
 #include "findings/shrinker.hpp"
 
 namespace poolcheck::stress {
@@ -40,16 +41,17 @@ bool outlasts_patience(Session& session, const Failure& failure) {
 Investigator::Investigator(const Subject& subject, properties::InvariantSet wanted)
     : subject_(subject), wanted_(wanted) {}
 
-bool Investigator::is_accounted_for(const Cause& cause) {
-  return std::ranges::any_of(causes_, [&](Cause& known) { return known.absorb(cause); });
+bool Investigator::is_accounted_for(const Finding& finding) {
+  return std::ranges::any_of(cases_, [&](Finding& known) { return absorb(known, finding); });
 }
 
-Investigator::Result Investigator::open_case(const Failure& failure, Story story, bool is_pool) {
-  causes_.push_back(story.cause);
+Investigator::Result Investigator::open_case(const Failure& failure, Finding finding,
+                                             bool is_pool) {
+  cases_.push_back(finding);
   Recording recording;
   recording.header = {
-      story.finding.id,
-      story.finding.engine,
+      finding.id,
+      finding.engine,
       subject_.kind,
       subject_.name,
       subject_.arguments,
@@ -61,15 +63,15 @@ Investigator::Result Investigator::open_case(const Failure& failure, Story story
   recording.rules = failure.unit.rules;
   recording.races_to_skip = failure.symptoms.outcome.races_skipped;
   recording.decisions = failure.decisions;
-  return {std::move(story.finding), std::move(recording), story.cause.while_unwinding};
+  return {std::move(finding), std::move(recording)};
 }
 
 std::optional<Investigator::Result> Investigator::conclude(Session& session, const Failure& failure,
                                                            const WorkerProcess& worker) {
   session.knowledge.add(failure.symptoms);
-  Story story = narrate(session, failure, worker, symbolizer_);
-  if (is_accounted_for(story.cause)) return std::nullopt;
-  return open_case(failure, std::move(story), session.is_pool());
+  Finding finding = narrate(session, failure, worker, symbolizer_);
+  if (is_accounted_for(finding)) return std::nullopt;
+  return open_case(failure, std::move(finding), session.is_pool());
 }
 
 std::optional<Investigator::Result> Investigator::investigate(Session& session,
@@ -79,10 +81,10 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session,
   if (session.engine() == Engine::native) return conclude(session, failure, finder);
 
   // Where the place decides the cause, a look is cheaper than shrinking.
-  if (target_for(failure.symptoms).same_signature && !causes_.empty()) {
+  if (target_for(failure.symptoms).same_signature && !cases_.empty()) {
     WorkerProcess& worker = session.worker(0);
     const std::optional<Failure> seen = explain(session, worker, failure);
-    if (seen && is_accounted_for(narrate(session, *seen, worker, symbolizer_).cause)) {
+    if (seen && is_accounted_for(narrate(session, *seen, worker, symbolizer_))) {
       session.knowledge.add(failure.symptoms);
       return std::nullopt;
     }
@@ -103,14 +105,14 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session,
     WorkerProcess& fresh = session.fresh_worker(0);
     const std::optional<Failure> confirmed = explain(session, fresh, *candidate);
     if (!confirmed) continue;
-    Story story = narrate(session, *confirmed, fresh, symbolizer_);
-    if (is_accounted_for(story.cause)) {
+    Finding finding = narrate(session, *confirmed, fresh, symbolizer_);
+    if (is_accounted_for(finding)) {
       learn();
       return std::nullopt;
     }
     if (outlasts_patience(session, *confirmed)) {
       learn();
-      return open_case(*confirmed, std::move(story), session.is_pool());
+      return open_case(*confirmed, std::move(finding), session.is_pool());
     }
     if (session.rules.livelock_steps < scheduler::kConfirmingLivelockSteps) {
       session.rules.livelock_steps = std::min(session.rules.livelock_steps * kLivelockGrowth,

@@ -19,7 +19,6 @@ class Investigator {
   struct Result {
     Finding finding;
     Recording recording;
-    bool while_unwinding = false;  // A fault had made the pool's constructor give up.
   };
 
   Investigator(const Subject& subject, properties::InvariantSet wanted);
@@ -38,13 +37,13 @@ class Investigator {
   const std::string& unconfirmed() const { return unconfirmed_; }
 
  private:
-  bool is_accounted_for(const Cause& cause);
-  Result open_case(const Failure& failure, Story story, bool is_pool);
+  bool is_accounted_for(const Finding& finding);
+  Result open_case(const Failure& failure, Finding finding, bool is_pool);
 
   const Subject& subject_;
   properties::InvariantSet wanted_;
   Symbolizer symbolizer_;
-  std::vector<Cause> causes_;
+  std::vector<Finding> cases_;
   std::string unconfirmed_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "files/names.hpp"
 #include "findings/cast.hpp"
+#include "findings/cause.hpp"
 #include "findings/early_notify.hpp"
 #include "findings/phrases.hpp"
 #include "poolcheck/properties/words.hpp"
@@ -54,7 +55,7 @@ class Narrator {
         symbolizer_(symbolizer),
         cast_(steps_, events_, session.is_pool()) {}
 
-  Story tell(std::string output) {
+  Finding tell(std::string output) {
     const properties::Violation& violation = failure_.symptoms.violation;
     finding_.invariant = properties::info(violation.invariant).name;
     finding_.engine = session_.engine();
@@ -78,9 +79,8 @@ class Narrator {
     if (session_.is_pool()) tell_scenario();
     tell_threads();
 
-    Cause cause = cause_of(finding_, failure_.symptoms, circumstances());
-    finding_.id = cause.id;
-    return {std::move(finding_), std::move(cause)};
+    identify_cause(finding_, failure_.symptoms, circumstances());
+    return std::move(finding_);
   }
 
  private:
@@ -301,8 +301,8 @@ class Narrator {
 
 }  // namespace
 
-Story narrate(const Session& session, const Failure& failure, const WorkerProcess& worker,
-              Symbolizer& symbolizer) {
+Finding narrate(const Session& session, const Failure& failure, const WorkerProcess& worker,
+                Symbolizer& symbolizer) {
   return Narrator(session, failure, worker.channel(), symbolizer).tell(worker.output());
 }
 

@@ -1,18 +1,12 @@
 #pragma once
 
-#include "findings/cause.hpp"
 #include "search/session.hpp"
 #include "symbols/symbolizer.hpp"
 
 namespace poolcheck::stress {
 
-struct Story {
-  Finding finding;  // Without its first schedule and its replay file.
-  Cause cause;
-};
-
-// Tells the failure that `worker` has just explained.
-Story narrate(const Session& session, const Failure& failure, const WorkerProcess& worker,
-              Symbolizer& symbolizer);
+// Tells the failure that `worker` has just explained, all but its first schedule and replay file.
+Finding narrate(const Session& session, const Failure& failure, const WorkerProcess& worker,
+                Symbolizer& symbolizer);
 
 }  // namespace poolcheck::stress

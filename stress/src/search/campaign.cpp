@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "findings/kinship.hpp"
 #include "search/selection.hpp"
 #include "search/verdict.hpp"
 
@@ -61,7 +62,7 @@ Campaign::Turn Campaign::take_turn(Engine engine, std::optional<Seconds> time,
     if (!stop_requested()) report_.coverage.engines.back().gave_up = error.what();
     turn = session ? Turn::gave_up : Turn::unavailable;
   }
-  publish_side_effects();
+  publish_unexplained(UINT64_MAX);
   judged_ = judged_ || turn == Turn::judged;
   const Seconds taken = Clock::now() - turn_began_;
   elapsed_ += taken;
@@ -94,11 +95,15 @@ void Campaign::add_coverage(const Session& session) {
                           : session.rules.weak_memory        ? "C++, with weak orders"
                                                              : "sequentially consistent";
   coverage.uninstrumented = session.libraries().uninstrumented;
-  if (options_.memory_checks && !session.libraries().synchronising.empty()) {
+  const LibrarySurvey& libraries = session.libraries();
+  if (!libraries.synchronising.empty()) {
     note(
-        fmt::format("Races were not checked: {} can order threads in ways that cannot be seen "
-                    "without -fsanitize=thread.",
-                    fmt::join(session.libraries().synchronising, ", ")));
+        fmt::format("Races and weak memory were not checked: {} can order threads in ways that "
+                    "cannot be seen without -fsanitize=thread.",
+                    fmt::join(libraries.synchronising, ", ")));
+  } else if (libraries.has_unseen_fence && options_.weak_memory &&
+             session.engine() == Engine::controlled) {
+    note("Weak memory was not checked: the code has a fence in assembly, which cannot be seen.");
   }
 }
 
@@ -113,10 +118,16 @@ void Campaign::search(Session& session, const Units& units, std::optional<std::u
       .deterministic = options_.deterministic,
       .on_failure =
           [&](const Failure& failure, WorkerProcess& finder, std::uint64_t number) {
-            investigate(session, failure, finder, number);
+            publish_unexplained(number);
+            if (!settled_) investigate(session, failure, finder, number);
             return !settled_;
           },
-      .on_tick = [&] { show_progress(); },
+      .on_tick =
+          [&] {
+            publish_unexplained(tally_.schedules);
+            show_progress();
+            return !settled_;
+          },
   };
   const bool completed = explore(session, units, exploration, tally_);
   if (completed || stop_requested()) return;
@@ -131,22 +142,22 @@ void Campaign::investigate(Session& session, const Failure& failure, const Worke
   if (session.knowledge.is_full()) give_up("the code fails in more ways than can be told apart");
   if (!result) return;
   result->finding.first_schedule = result->recording.first_schedule = schedule_number;
-  const Invariant invariant = result->recording.invariant;
-  const bool is_about_memory =
-      invariant == Invariant::no_data_race || invariant == Invariant::no_use_after_free;
-  if (result->while_unwinding && is_about_memory && result->finding.invariant != decisive_) {
-    side_effects_.push_back(std::move(*result));
-    return;
+  if (result->finding.kinship.follows_from.empty() || !decisive_.empty()) {
+    save_and_publish(std::move(*result));
+  } else {
+    awaiting_explanation_.push_back(std::move(*result));
   }
-  unwinding_fails_outright_ = unwinding_fails_outright_ || result->while_unwinding;
-  save_and_publish(std::move(*result));
 }
 
-// A constructor that gives up while its workers run races with them and frees what they use. That
-// is worth a finding only if it never goes so far as to crash or hang.
-void Campaign::publish_side_effects() {
-  for (Investigator::Result& result : std::exchange(side_effects_, {})) {
-    if (!unwinding_fails_outright_) save_and_publish(std::move(result));
+void Campaign::publish_unexplained(std::uint64_t schedules_done) {
+  for (Investigator::Result& result : std::exchange(awaiting_explanation_, {})) {
+    if (settled_ && has_findings()) return;
+    if (is_explained(result.finding, report_.findings)) continue;
+    if (schedules_done > result.finding.first_schedule + kSchedulesToExplain) {
+      save_and_publish(std::move(result));
+    } else {
+      awaiting_explanation_.push_back(std::move(result));
+    }
   }
 }
 

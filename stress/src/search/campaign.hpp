@@ -56,7 +56,7 @@ class Campaign {
 
  private:
   void save_and_publish(Investigator::Result result);
-  void publish_side_effects();
+  void publish_unexplained(std::uint64_t schedules_done);
   void publish(Finding finding);
   void add_coverage(const Session& session);
   void show_progress();
@@ -73,14 +73,14 @@ class Campaign {
   std::string file_suffix_;
   std::string_view decisive_;
   bool judged_ = false;
-  bool unwinding_fails_outright_ = false;
+
   bool settled_ = false;
   Seconds elapsed_{};
   Tally total_;  // Of finished turns, less what their engines did not look for.
 
   // Of the turn in progress.
   Tally tally_;
-  std::vector<Investigator::Result> side_effects_;  // Held back until the turn ends.
+  std::vector<Investigator::Result> awaiting_explanation_;
   Clock::time_point turn_began_;
   std::optional<Clock::time_point> deadline_;
   Clock::time_point progress_shown_;

@@ -47,7 +47,10 @@ class Explorer {
       while (!line_.empty() && line_.front().ended) {
         if (!take_first()) return true;
       }
-      if (exploration_.on_tick) exploration_.on_tick();
+      if (!exploration_.on_tick()) {
+        rewind_to(next_turn_);
+        return true;
+      }
     }
   }
 

@@ -18,7 +18,7 @@ struct Exploration {
   // to go on.
   std::function<bool(const Failure&, WorkerProcess& finder, std::uint64_t schedule_number)>
       on_failure;
-  std::function<void()> on_tick;
+  std::function<bool()> on_tick;  // Returns whether to go on.
 };
 
 // Runs the units on parallel workers and adds what they covered to `tally`. Results are taken in

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "findings/kinship.hpp"
 #include "poolcheck/stress/files.hpp"
 #include "poolcheck/stress/report_file.hpp"
 #include "search/verdict.hpp"
@@ -46,10 +47,7 @@ void add_coverage(Coverage& total, const Coverage& coverage) {
 
 void add_shard(Report& total, const Report& shard) {
   add_coverage(total.coverage, shard.coverage);
-  for (const Finding& finding : shard.findings) {
-    Finding* same = match_or_append(total.findings, finding, &Finding::id);
-    if (same != nullptr && finding.first_schedule < same->first_schedule) *same = finding;
-  }
+  total.findings.insert(total.findings.end(), shard.findings.begin(), shard.findings.end());
   add_distinct(total.notes, shard.notes);
   add_distinct(total.required, shard.required);
   std::erase_if(total.stale_baseline, [&](const std::string& id) {
@@ -57,6 +55,18 @@ void add_shard(Report& total, const Report& shard) {
   });
   total.interrupted = total.interrupted || shard.interrupted;
   if (total.reason.empty()) total.reason = shard.reason;
+}
+
+// As one search would have met and grouped them.
+std::vector<Finding> regrouped(std::vector<Finding> findings) {
+  std::ranges::stable_sort(findings, {}, &Finding::first_schedule);
+  std::vector<Finding> groups;
+  for (Finding& finding : findings) {
+    const auto takes_it = [&](Finding& known) { return absorb(known, finding); };
+    if (!is_explained(finding, findings) && std::ranges::none_of(groups, takes_it))
+      groups.push_back(finding);
+  }
+  return groups;
 }
 
 std::string campaign_of(const Report& report) {
@@ -89,6 +99,7 @@ Report merge(const std::vector<Report>& shards) {
     total.notes.push_back(total.reason + '.');
     total.stale_baseline.clear();
   }
+  total.findings = regrouped(std::move(total.findings));
   total.shard = {};
   decide_verdict(total);
   return total;

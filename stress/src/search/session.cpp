@@ -38,16 +38,13 @@ Session::Session(const Subject& subject, Engine engine, const std::filesystem::p
                           "DEBUGINFOD_URLS=", std::string(kSanitizerOptions)};
   libraries_ = survey_libraries(worker(0).channel().trace);
 
-  using properties::Invariant;
-  // A load could be given a stale value that an unseen acquire in such a library rules out.
-  rules.weak_memory = settings.weak_memory && libraries_.synchronising.empty();
-  rules.race_checks = settings.memory_checks && libraries_.synchronising.empty() &&
-                      settings.wanted.contains(Invariant::no_data_race);
+  const bool sees_all_ordering = libraries_.synchronising.empty();
+  rules.weak_memory = settings.weak_memory && sees_all_ordering && !libraries_.has_unseen_fence;
   // ThreadSanitizer sees a use after free as a race with the free, so it is no more to be trusted.
-  const bool can_check_frees = engine == Engine::controlled || libraries_.synchronising.empty();
   rules.memory_checks =
-      rules.race_checks || (settings.memory_checks && can_check_frees &&
-                            settings.wanted.contains(Invariant::no_use_after_free));
+      settings.memory_checks && (sees_all_ordering || engine == Engine::controlled);
+  rules.race_checks = rules.memory_checks && sees_all_ordering &&
+                      settings.wanted.contains(properties::Invariant::no_data_race);
   if (!rules.memory_checks && engine != Engine::controlled) {
     command_.environment.back() += " report_bugs=0";
     workers_.clear();

@@ -23,6 +23,9 @@ struct LibrarySurvey {
   // Those of them that start threads or make raw system calls. They may order the program's
   // accesses with atomics that no detector sees, so a race report could be false.
   std::vector<std::string> synchronising;
+  // Instrumented code has a fence instruction of its own, as from inline assembly. A model of weak
+  // memory would take it for missing.
+  bool has_unseen_fence = false;
 };
 
 LibrarySurvey survey_libraries(const scheduler::Trace& trace);

@@ -145,10 +145,13 @@ properties::Judgement judge_schedule(const Unit& unit, const scheduler::Outcome&
 bool run_unit(const Unit& unit) {
   // A scenario that keeps running into known failures has little more to show.
   constexpr std::uint32_t kKnownFailuresPerScenario = 4;
+  // Nor is one worth many known livelocks, each of which takes as long as a thousand schedules.
+  const std::uint64_t steps_to_spare = channel().request.is_pool ? 50'000 : 1'000'000;
   const Request& request = channel().request;
   Response& response = channel().response;
-  const bool may_abandon = request.is_pool && !request.target.active && !unit.exhaustive;
+  const bool may_abandon = !request.target.active && !unit.exhaustive;
   std::uint32_t known_failures = 0;
+  std::uint64_t steps_to_known_failures = 0;
   response.in_progress.scenarios = request.is_pool ? 1 : 0;
   for (response.schedule = 0; response.schedule < unit.schedules; ++response.schedule) {
     if (channel().stop.load(std::memory_order_relaxed) ||
@@ -173,7 +176,11 @@ bool run_unit(const Unit& unit) {
       break;
     }
     const bool cut_short = judgement.violation_count > 0 && outcome.ending != Ending::exited;
-    if (cut_short && may_abandon && ++known_failures == kKnownFailuresPerScenario) break;
+    if (!cut_short || !may_abandon) continue;
+    steps_to_known_failures += outcome.steps;
+    if ((request.is_pool && ++known_failures == kKnownFailuresPerScenario) ||
+        steps_to_known_failures > steps_to_spare)
+      break;
   }
   return true;
 }

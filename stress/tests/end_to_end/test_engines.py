@@ -55,6 +55,27 @@ class Engines(SupervisorTest):
                                                 status=VIOLATED))
         self.assertEqual(finding["engine"], "native")
 
+    def test_a_fence_in_assembly_is_not_taken_for_a_missing_one(self):
+        self.write("flags.c", """
+            #include <pthread.h>
+            static int flags[2], seen[2];
+            static void* look(void* other) {
+              const int self = other != 0;
+              __atomic_store_n(&flags[self], 1, __ATOMIC_RELAXED);
+              __asm__ volatile(FENCE ::: "memory");
+              seen[self] = __atomic_load_n(&flags[!self], __ATOMIC_RELAXED);
+              return 0;
+            }
+            int main(void) {
+              pthread_t thread;
+              pthread_create(&thread, 0, look, flags); look(0); pthread_join(thread, 0);
+              return !seen[0] && !seen[1];
+            }""")
+        search = ["run", "flags.c", "--ci", "--schedules", 2000, "--"]
+        self.report(*search, '-DFENCE="nop"', status=VIOLATED)
+        report = self.report(*search, '-DFENCE="mfence"', status=HELD)
+        self.assertIn("Weak memory was not checked", report["notes"][0])
+
     def test_a_library_that_synchronises_unseen_causes_no_false_race(self):
         self.write("handover.c", """
             #include <pthread.h>

@@ -81,12 +81,23 @@ struct Access {
   CallStack stack;
 };
 
+// What ties a finding to others, so that shards can be merged. The words are not for display.
+struct Kinship {
+  // For a race, the lines that take part. One unguarded variable makes races between many pairs of
+  // functions, but each pair shares a line with another.
+  std::vector<std::string> sites;
+  // A finding is left out if another explains something that it follows from.
+  std::vector<std::string> explains;
+  std::vector<std::string> follows_from;
+};
+
 struct Finding {
   std::string id;         // "no-hang-3fa2": from the invariant and function names only.
   std::string invariant;  // "no-hang"
   Engine engine = Engine::controlled;
   std::string sentence;  // The broken promise, in one sentence.
-  std::string variant;   // Of the pool, if the code registers several; else empty.
+  Kinship kinship;
+  std::string variant;  // Of the pool, if the code registers several; else empty.
   std::optional<Frame> location;
   std::string excused_by;  // The contract setting that would allow this, or empty.
 
