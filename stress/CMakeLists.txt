@@ -82,7 +82,7 @@ target_link_options(poolcheck_controlled PRIVATE LINKER:-Bsymbolic-functions,-z,
 
 # The archive carries the two functions that it needs from Boost, so that users need no Boost.
 add_custom_command(OUTPUT boost_context.o VERBATIM
-                   COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -no-pie -u jump_fcontext -u make_fcontext
+                   COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -u jump_fcontext -u make_fcontext
                            ${POOLCHECK_CONTEXT_ARCHIVE} -o boost_context.o)
 add_library(poolcheck_tsan STATIC ${CMAKE_CURRENT_BINARY_DIR}/boost_context.o)
 target_link_libraries(poolcheck_tsan PRIVATE poolcheck_scheduler_threads ${worker_parts})
