@@ -59,7 +59,8 @@ class Wrapper {
     } else if (takes_handle && is_among(folded(name), "destroy free delete release dispose")) {
       destructor_ = std::string("  ~") + kWrapperName + "() { " + function.name + "(handle" +
                     zeros_from(function, 1) + "); }\n";
-      declare("~" + std::string(kWrapperName), {}, function);
+      declare("~" + std::string(kWrapperName),
+              {function.parameters.begin() + 1, function.parameters.end()}, function);
     } else if (takes_handle && function.parameters.size() == 1 &&
                role_of(name, false, false) == Role::wait) {
       members_ += "  void " + name + "() { " + function.name + "(handle); }\n";
@@ -73,8 +74,8 @@ class Wrapper {
     Words passed;
     for (const Variable& parameter : function.parameters) {
       const Setting setting = setting_of(parameter.name, parameter.type);
-      const bool is_used =
-          setting != Setting::unknown || (passed.empty() && is_integer_type(parameter.type));
+      const bool is_used = setting == Setting::workers || setting == Setting::capacity ||
+                           (passed.empty() && is_integer_type(parameter.type));
       passed.push_back(is_used ? "size" + std::to_string(passed.size() + 1) : "{}");
       if (!is_used) continue;
       parameters.push_back({"int", setting == Setting::capacity ? "capacity" : "workers", false});

@@ -21,6 +21,8 @@ trial::Returns declared_result(const Function& function) {
   return mentions_any(result, "future auto") ? trial::Returns::future : trial::Returns::nothing;
 }
 
+bool is_known(Setting setting) { return setting != Setting::unknown && setting != Setting::other; }
+
 std::string value_for(Setting setting, Candidate& candidate) {
   candidate.sets_workers |= setting == Setting::workers;
   candidate.sets_capacity |= setting == Setting::capacity;
@@ -33,7 +35,7 @@ bool write_options_helper(const Class& options, const std::string& type, Candida
   std::string body;
   for (const Variable& field : options.public_fields) {
     const Setting setting = setting_of(field.name, field.type);
-    if (setting == Setting::unknown) continue;
+    if (!is_known(setting)) continue;
     body += "  options." + field.name + " = " + value_for(setting, candidate) + ";\n";
   }
   for (const Function& setter : options.functions) {
@@ -103,20 +105,20 @@ class Proposer {
       if (write_options_helper(*options, scope + options->name, candidate))
         return "pool_options(setup)";
     }
-    if (setting == Setting::unknown && is_integer_type(parameter.type)) {
-      // A bare n, count or size: workers come first, and a bound on the queue second.
-      if (name.size() <= 2 || mentions_any(name, "num count cnt size amount min max limit init")) {
-        const bool is_upper_bound = is_among(name, "max maxnum maxcount");
-        setting = candidate.sets_workers && !is_upper_bound ? Setting::capacity : Setting::workers;
+    // A number with a bare name: workers come first, and a bound on the queue second.
+    const bool is_own_number = type.ends_with("_t") && setting_of(name, "int") == Setting::workers;
+    if (setting == Setting::unknown && (is_integer_type(parameter.type) || is_own_number)) {
+      if (!candidate.sets_workers || is_among(name, "max maxnum maxcount")) {
+        setting = Setting::workers;
+      } else if (name.size() <= 2 || mentions_any(name, "size max limit")) {
+        setting = Setting::capacity;
       }
-      if (mentions_any(name, "stack spin batch")) setting = Setting::unknown;
     }
-    if (setting == Setting::unknown && !candidate.sets_workers &&
-        setting_of(parameter.name, "int") == Setting::workers && type.ends_with("_t")) {
-      setting = Setting::workers;  // The library's own name for a number.
-    }
-    if (setting != Setting::unknown) return value_for(setting, candidate);
+    if (is_known(setting)) return value_for(setting, candidate);
     if (is_among(type, "string string_view char")) return "\"pool\"";
+    // A switch or a policy. The trial shows whether its zero value will do.
+    const bool is_switch = type == "bool" || mentions_any(folded(type), "policy mode strategy");
+    if (is_switch && !parameter.has_default) return type == "bool" ? "false" : "{}";
     return std::nullopt;
   }
 
@@ -196,18 +198,18 @@ class Proposer {
       if (role != Role::none) add(candidate);
       return role != Role::none;
     };
-    bool is_known = takes_duration && offer(role_of(function.name, false, true), "timeout");
+    bool has_role = takes_duration && offer(role_of(function.name, false, true), "timeout");
     if (candidate.sets_workers && arguments) {
-      is_known |= offer(role_of(function.name, true, false), *arguments);
+      has_role |= offer(role_of(function.name, true, false), *arguments);
     }
-    if (!is_known || takes_duration) {
+    if (!has_role || takes_duration) {
       candidate.sets_workers = candidate.sets_capacity = false;
       const Role role = role_of(function.name, false, false);
-      if (needs_nothing) is_known |= offer(role, "");
+      if (needs_nothing) has_role |= offer(role, "");
       if (role == Role::close && !needs_nothing && parameters[0].type == "bool")
-        is_known |= offer(role, "true");
+        has_role |= offer(role, "true");
     }
-    if (!is_known && !function.is_const && !submit_rank(function.name) &&
+    if (!has_role && !function.is_const && !submit_rank(function.name) &&
         std::count(result_.unknown_members.begin(), result_.unknown_members.end(), function.name) ==
             0) {
       result_.unknown_members.push_back(function.name);

@@ -73,7 +73,6 @@ Offers expected_offers(const Candidates& candidates) {
 
 Observations expected_observations(const Candidates& candidates, const Offers& offers,
                                    const Basics& basics) {
-  const bool can_refuse = offers.at(basics.submit).returns != trial::Returns::nothing;
   const bool is_bounded = candidates.all[basics.making].sets_capacity;
   Observations observations;
   for (const Experiment& experiment : experiments_for(candidates, offers)) {
@@ -91,7 +90,7 @@ Observations expected_observations(const Candidates& candidates, const Offers& o
                    {"runs", role == Role::purge ? "0" : "1"},
                    {"fate", role == Role::close ? "refused" : "ran"}};
     if (experiment.name == "overflow" && is_bounded) facts["fate"] = "blocked";
-    if (experiment.name == "throwing" && !can_refuse) facts.clear();
+    if (experiment.name == "throwing") facts.clear();
     observations[experiment] = facts;
   }
   return observations;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "poolcheck/cli/words.hpp"
+
 namespace poolcheck::cli {
 
 BacklogIntent backlog_intent(const std::string& comment, bool is_the_destructors) {
@@ -23,6 +25,13 @@ BacklogIntent backlog_intent(const std::string& comment, bool is_the_destructors
     const bool is_about_backlog = mentions_any(letters,
                                                "queue pending remaining accepted submitted "
                                                "backlog outstanding alltask alljob everytask");
+    // "Call wait() first to finish the queue" and "drains if asked to" promise nothing.
+    const Words words = split_words(sentence);
+    const auto is_proviso = [](const std::string& word) {
+      return is_among(folded(word),
+                      "if unless case otherwise call use must should optionally flag flags");
+    };
+    if (std::any_of(words.begin(), words.end(), is_proviso)) continue;
     if (mentions_any(letters, "drain") ||
         (is_about_backlog &&
          (drops || mentions_any(letters, "run finish complet execut process")))) {
@@ -35,6 +44,8 @@ BacklogIntent backlog_intent(const std::string& comment, bool is_the_destructors
 BacklogIntent backlog_intent(const Header& header, const Class& pool) {
   for (const Function& function : pool.functions) {
     if (!function.name.starts_with("~")) continue;
+    // A C function's flag, which lets the caller choose.
+    if (!function.parameters.empty()) return BacklogIntent::dropped;
     const BacklogIntent intent = backlog_intent(comment_at(function.place), true);
     if (intent != BacklogIntent::unstated) return intent;
   }

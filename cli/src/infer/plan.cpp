@@ -18,6 +18,11 @@ class Planner {
   }
 
   Plan plan() {
+    if (holds({"width"}, "deferred")) {
+      plan_.submit.returns = Returns::other;
+      plan_.doubts.emplace_back(
+          "Its futures are deferred, and cannot say when they are ready, so they are not judged.");
+    }
     for (const auto& [number, offered] : offers_) place_member(number);
     decide_pause();
     decide_workers();

@@ -104,20 +104,20 @@ Role role_of(std::string_view name, bool takes_number, bool takes_duration) {
 }
 
 Setting setting_of(std::string_view name, std::string_view type) {
-  std::string word = folded(name);
+  const std::string word = folded(name);
   if (is_duration_type(type)) {
-    return mentions_any(word, "idle alive expir linger") ? Setting::keep_alive : Setting::unknown;
+    return mentions_any(word, "idle alive expir linger") ? Setting::keep_alive : Setting::other;
   }
-  if (!is_integer_type(type) ||
-      mentions_any(word,
-                   "stack prio flag affinity spin time sleep milli second batch idle local")) {
-    return Setting::unknown;
+  if (!is_integer_type(type)) return Setting::unknown;
+  if (word.ends_with("ms") || word.ends_with("queues") || word == "queuecount" ||
+      mentions_any(
+          word,
+          "stack prio flag affinity spin time sleep milli sec batch idle alive local seed mask")) {
+    return word.ends_with("items") ? Setting::capacity : Setting::other;
   }
   if (mentions_any(word, "queue capac bound task job pending backlog buffer depth") ||
-      word == "cap") {
-    return is_among(word, "queues numqueues nqueues queuecount") ? Setting::unknown
-                                                                 : Setting::capacity;
-  }
+      word == "cap")
+    return Setting::capacity;
   if (mentions_any(word, "thr worker concurren parallel core cpu pool")) return Setting::workers;
   return Setting::unknown;
 }

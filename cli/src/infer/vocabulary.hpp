@@ -23,7 +23,7 @@ enum class Role : std::uint8_t {
 };
 
 // What a constructor's parameter, or an option, sets.
-enum class Setting : std::uint8_t { unknown, workers, capacity, keep_alive };
+enum class Setting : std::uint8_t { unknown, workers, capacity, keep_alive, other };
 
 // In lower case, with only letters and digits left.
 std::string folded(std::string_view name);

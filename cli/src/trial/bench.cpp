@@ -36,6 +36,8 @@ Answer answer_for_current_exception() {
   return Answer::failed_future;
 }
 
+void report_deferred_future() { report("deferred", 1); }
+
 Bench::Bench(const Parts& chosen) : parts(chosen) {
   the_bench = this;
   std::thread([this] { serve(); }).detach();

@@ -100,7 +100,7 @@ void backlog(Bench& bench) {
   const JobRecord& later = bench.submit();
   report_fate(bench, later);
   const auto same_thread = [&](const JobRecord& job) { return job.thread == later.thread; };
-  report("new_workers", later.finished && std::none_of(bench.jobs.cbegin(), &later, same_thread));
+  report("new_workers", later.finished && std::none_of(bench.jobs.cbegin(), first, same_thread));
 }
 
 // Destroys an idle pool, after calling the first member if there is one.

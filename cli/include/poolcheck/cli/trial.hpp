@@ -50,6 +50,7 @@ int run_job(int job);
 void run_job_at(void* job);
 void* job_pointer(int job);
 Answer answer_for_current_exception();
+void report_deferred_future();
 
 // Stand-ins for poolcheck::Task, and for the lambdas that an adapter wraps it in.
 struct Job {
@@ -100,6 +101,11 @@ Answer answer_for([[maybe_unused]] Result result) {
     if (!result.valid()) return Answer::refused;
     // Never destroyed, since some futures wait in their destructors.
     auto* future = new Result(std::move(result));
+    if constexpr (std::is_same_v<decltype(future->wait_for(std::chrono::seconds())),
+                                 std::future_status>) {
+      if (future->wait_for(std::chrono::seconds()) == std::future_status::deferred)
+        report_deferred_future();
+    }
     try {
       if (detail::is_ready<Result>(future)) (void)future->get();
     } catch (...) {
