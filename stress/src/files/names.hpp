@@ -31,7 +31,7 @@ static_assert(words_for(scheduler::OperationKind{}).size() ==
 
 constexpr auto words_for(scheduler::ChoiceKind) {
   return words("thread", "waiter", "timeout", "spurious_wake", "weak_cas", "store", "patience",
-               "access");
+               "access", "grain");
 }
 constexpr auto words_for(scheduler::StrategyKind) {
   return words("portfolio", "pos", "pct", "random", "places", "surw", "rff");
