@@ -53,15 +53,16 @@ std::vector<Row> rows_of(const stress::Finding& finding) {
 // A preempted thread stands just before whatever it does next.
 void place_preemptions(Timeline& timeline) {
   std::vector<const Row*> next_of(timeline.lanes.size());
-  for (auto row = timeline.rows.rbegin(); row != timeline.rows.rend(); ++row) {
-    const Row*& next = next_of[row->thread];
-    if (row->kind == RowKind::preemption) {
+  for (RowIndex index = timeline.rows.size(); index-- > 0;) {
+    Row& row = timeline.rows[index];
+    const Row*& next = next_of[row.thread];
+    if (row.kind == RowKind::preemption) {
       if (next == nullptr || next->stack == nullptr) continue;
       // What follows a comma is the step's outcome, which lies in the future.
-      row->text += " before it " + next->text.substr(0, next->text.find(", "));
-      row->stack = next->stack;
-    } else if (row->kind != RowKind::event) {
-      next = &*row;
+      row.text += " before it " + next->text.substr(0, next->text.find(", "));
+      row.stack = next->stack;
+    } else if (row.kind != RowKind::event) {
+      next = &row;
     }
   }
 }

@@ -188,6 +188,7 @@ class Pictures(EndToEnd):
         self.assertEqual(self.count(".lanes .arrow.conflict"), 1)
         self.assertIn("waiting on condition 1", self.browser.texts(".span.waits title"))
         self.assertRegex(self.text(SOURCE_LINES), r"race.*\n.*race")
+        self.assertIn("holds no lock", self.text(".card h3"))
         slices, flows = self.trace()
         self.assertIn("holds mutex 2", slices)
         self.assertEqual(sum(flow.startswith("notifies") and "-> wakes" in flow for flow in flows),

@@ -169,7 +169,7 @@ class Drawing {
     const end = Math.min(this.end, this.first + (y + height) / LINE_HEIGHT);
     for (let line = this.first + Math.max(y, 0) / LINE_HEIGHT; line < end; ++line) {
       const row = this.finding.rows[this.outline.lines[line].row];
-      if (row && row.lane < lane && this.textRight(row) > x) continue;
+      if (!row || (row.lane < lane && this.textRight(row) > x)) continue;
       return svg("text", { x, y: this.#y(line + 0.68) }, words);
     }
     return null;

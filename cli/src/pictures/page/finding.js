@@ -5,6 +5,7 @@ const KEY_HELP = "↑ ↓ step · ← → same thread · n p marks · Enter foll
 class FindingView {
   constructor(finding) {
     this.finding = finding;
+    this.firstStep = finding.rows.find((row) => row.step)?.step;
     this.selection = html("div", { class: "selection" });
     this.replay = html("code", { class: "command" });
     this.#showReplay();
@@ -31,8 +32,7 @@ class FindingView {
   }
 
   #headline() {
-    const { finding } = this;
-    const firstStep = finding.rows.find((row) => row.step)?.step;
+    const { finding, firstStep } = this;
     const facts = [
       finding.invariant,
       finding.variant && `variant ${finding.variant}`,
@@ -142,7 +142,7 @@ class FindingView {
     const facts = [
       row.step && `step ${grouped(row.step)}`,
       ...new Set(holds.map((hold) => hold.text)),
-      row.kind === "access" && holds.length === 0 && rows[0].step === 1 && "holds no lock",
+      row.kind === "access" && holds.length === 0 && this.firstStep === 1 && "holds no lock",
       standIn && "shown at its latest step",
     ].filter(Boolean);
     return html("section", { class: `card ${row.mark ?? ""}` },

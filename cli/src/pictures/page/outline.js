@@ -4,6 +4,7 @@ const DETAIL_LEVELS = { key: "Key steps", code: "Your code", all: "All steps" };
 const NEIGHBOURS = 2; // Kept on each side of a key row.
 const MAX_KEY_EVENTS = 30;
 const MAX_KEY_MARKS = 8; // Of each kind, but all that show the bug.
+const STEPS_BEFORE_HANG = 10; // Enough to show a round of a livelock.
 const SMALLEST_FOLD = 3;
 
 class Outline {
@@ -66,6 +67,8 @@ class Outline {
       if (row.kind === "stuck") key[index] = key[latest[row.lane] ?? index] = true;
       if (this.eligible[index]) latest[row.lane] = index;
     });
+    const hang = rows.findIndex((row) => row.kind === "stuck");
+    if (hang >= 0) key.fill(true, Math.max(0, hang - STEPS_BEFORE_HANG), hang);
     for (const span of spans) {
       if (span.kind === "holds" && span.end === rows.length) key[span.begin] = true;
     }
