@@ -17,13 +17,13 @@ target_link_libraries(poolcheck_stress_files
 add_library(poolcheck_stress STATIC
   src/findings/cast.cpp
   src/findings/cause.cpp
-  src/findings/early_notify.cpp
   src/findings/investigator.cpp
   src/findings/kinship.cpp
   src/findings/narrator.cpp
   src/findings/phrases.cpp
   src/findings/reorder.cpp
   src/findings/shrinker.cpp
+  src/findings/waits.cpp
   src/processes/link_flags.cpp
   src/processes/worker_process.cpp
   src/search/campaign.cpp

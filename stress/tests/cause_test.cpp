@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "findings/early_notify.hpp"
 #include "findings/kinship.hpp"
+#include "findings/waits.hpp"
 
 namespace poolcheck::stress {
 namespace {

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "findings/early_notify.hpp"
+#include "findings/phrases.hpp"
+#include "findings/waits.hpp"
 #include "worker/hash.hpp"
 #include "worker/symptoms.hpp"
 
@@ -27,14 +28,25 @@ Marks marks_of_lost_wake_ups(const Finding& finding) {
   return marks;
 }
 
+Marks marks_of_cycle(const Finding& finding, const Circumstances& circumstances) {
+  Marks marks;
+  for (const Wait& wait : finding.waits) {
+    if (wait.stack.empty() || !awaits_itself(finding.waits, wait)) continue;
+    // A worker that calls back into its pool under a lock gets stuck with whichever client is
+    // there.
+    if (circumstances.is_pool && !circumstances.clients.contains(wait.thread)) {
+      return {wait.stack.back().function + " is in a cycle"};
+    }
+    marks.insert(wait.stack.front().function);
+  }
+  return marks;
+}
+
 Marks marks_of_hang(const Finding& finding, const Symptoms& symptoms,
                     const Circumstances& circumstances) {
-  for (const Wait& wait : finding.waits) {
-    // Whoever else is blocked only queues up behind this thread.
-    if (wait.awaited == wait.thread && !wait.stack.empty())
-      return {wait.stack.back().function + " waits for itself"};
-  }
-  Marks marks;
+  // Whoever else is blocked only queues up behind a cycle.
+  Marks marks = marks_of_cycle(finding, circumstances);
+  if (!marks.empty()) return marks;
   // When no worker takes a task, it makes no difference how the clients were waiting for it.
   const bool only_workers =
       circumstances.task_stranded && !symptoms.traits.contains(Trait::stuck_closing);
@@ -86,15 +98,19 @@ Marks marks_of(const Finding& finding, const Symptoms& symptoms,
 
 // Names for what one finding explains and another follows from.
 constexpr const char* kUnwinding = "a constructor gives up while its workers run";
+constexpr const char* kAbandoned = "the workers leave a task behind";
 constexpr const char* kOutliving = "a thread outlives its pool";
 
 void add_sites_of_race(Finding& finding, const Circumstances& circumstances) {
   Marks sites;
   for (const auto* side : {&finding.culprit, &finding.earlier}) {
-    if (!*side || (*side)->stack.empty()) continue;
+    if (!*side) continue;
     const CallStack& stack = (*side)->stack;
-    sites.insert(short_location(stack.front()) + ' ' + stack.front().function);
-    if (circumstances.is_pool && stack.back().function.find('~') != std::string::npos) {
+    if (!stack.empty()) sites.insert(short_location(stack.front()) + ' ' + stack.front().function);
+    // The harness itself frees the pool, once the destructor has returned.
+    const bool destroys = stack.empty() ? (*side)->text == kFreePhrase
+                                        : stack.back().function.find('~') != std::string::npos;
+    if (circumstances.is_pool && destroys) {
       sites.insert("the pool's destructor");
       finding.kinship.follows_from = {kOutliving};
     }
@@ -109,6 +125,14 @@ void add_kinship(Finding& finding, const Symptoms& symptoms, const Circumstances
   if (invariant == Invariant::no_data_race) add_sites_of_race(finding, circumstances);
   if (invariant == Invariant::workers_joined || invariant == Invariant::nothing_after_stopped) {
     kinship.explains.emplace_back(kOutliving);
+  }
+  if (invariant == Invariant::accepted_runs) kinship.explains.emplace_back(kAbandoned);
+  const auto is_client = [&](const Wait& wait) {
+    return circumstances.clients.contains(wait.thread);
+  };
+  if (is_hang(symptoms.outcome) && invariant != Invariant::accepted_runs &&
+      circumstances.task_stranded && std::ranges::all_of(finding.waits, is_client)) {
+    kinship.follows_from.emplace_back(kAbandoned);
   }
   if (circumstances.constructing && (symptoms.fired.contains(faults::Kind::thread_create) ||
                                      symptoms.fired.contains(faults::Kind::alloc))) {

@@ -120,6 +120,8 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session,
       return std::nullopt;
     }
   }
+  // Another copy may have been in its way. If not, the failure will come again.
+  if (!std::exchange(session.one_at_a_time, true)) return std::nullopt;
   learn();
   unconfirmed_ = properties::info(failure.symptoms.violation.invariant).name;
   return std::nullopt;

@@ -7,8 +7,8 @@
 #include "files/names.hpp"
 #include "findings/cast.hpp"
 #include "findings/cause.hpp"
-#include "findings/early_notify.hpp"
 #include "findings/phrases.hpp"
+#include "findings/waits.hpp"
 #include "poolcheck/properties/words.hpp"
 #include "worker/symptoms.hpp"
 
@@ -154,21 +154,12 @@ class Narrator {
                                [&](const Wait& other) { return other.awaited == wait.thread; });
   }
 
-  bool awaits_itself(const Wait& wait) const {
-    std::optional<ThreadIndex> next = wait.awaited;
-    for (std::size_t hops = 0; next && next != wait.thread && hops < finding_.waits.size();
-         ++hops) {
-      const auto found = std::ranges::find(finding_.waits, *next, &Wait::thread);
-      next = found != finding_.waits.end() ? found->awaited : std::nullopt;
-    }
-    return next == wait.thread;
-  }
-
   // The wait that is most to blame.
   const Wait* main_wait() const {
     const auto rank = [&](const Wait& wait) {
-      return std::tuple(wait.early_notify != 0, !wait.stack.empty(), awaits_itself(wait),
-                        !wait.awaited, cast_.is_client(wait.thread) || is_needed(wait));
+      return std::tuple(wait.early_notify != 0, !wait.stack.empty(),
+                        awaits_itself(finding_.waits, wait), !wait.awaited,
+                        cast_.is_client(wait.thread) || is_needed(wait));
     };
     const auto best = std::ranges::max_element(finding_.waits, {}, rank);
     return best == finding_.waits.end() ? nullptr : &*best;

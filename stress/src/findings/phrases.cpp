@@ -98,11 +98,11 @@ std::string wait_phrase(const scheduler::ThreadEnd& thread, const std::string& o
       return "waits to destroy " + object + (other.empty() ? "" : ", on which " + other + " waits");
     case OperationKind::acquire: return "waits for " + object + " to be released";
     case OperationKind::sleep: return "keeps sleeping and waking, and gets nowhere";
-    case OperationKind::harness: return "waits for the scenario to move on";
+    case OperationKind::harness: return "waits in the scenario, outside the pool";
     default: break;
   }
   if (thread.object_kind == scheduler::ObjectKind::harness) {
-    return "waits for the scenario to move on";
+    return "waits in the scenario, outside the pool";
   }
   if (thread.object_kind == scheduler::ObjectKind::barrier) return "waits at " + object;
   return object.empty() ? "is blocked" : "waits for a notify on " + object;
@@ -117,7 +117,7 @@ std::string access_phrase(const scheduler::Access& access, const std::string& ob
     case AccessKind::write: return "writes " + bytes;
     case AccessKind::atomic_read: return "atomically reads " + bytes;
     case AccessKind::atomic_write: return "atomically writes " + bytes;
-    case AccessKind::free: return "frees the memory";
+    case AccessKind::free: return kFreePhrase;
     case AccessKind::none: break;
   }
   return "uses it";

@@ -15,6 +15,8 @@ std::string step_phrase(const scheduler::Step& step, const std::string& object,
 std::string wait_phrase(const scheduler::ThreadEnd& thread, const std::string& object,
                         const std::string& other);
 
+inline constexpr const char* kFreePhrase = "frees the memory";
+
 // "writes 4 bytes", "destroys mutex 1"
 std::string access_phrase(const scheduler::Access& access, const std::string& object);
 

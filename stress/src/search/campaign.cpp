@@ -90,6 +90,11 @@ void Campaign::add_coverage(const Session& session) {
       total_.exercised[static_cast<std::size_t>(Invariant::no_data_race)] == 0) {
     note("Races were not checked: the code uses fences, which ThreadSanitizer cannot follow.");
   }
+  if (session.one_at_a_time && session.engine() != Engine::native && options_.jobs > 1) {
+    note(
+        "A failure did not recur by itself, so the search went on with one worker. Copies of the "
+        "program may get in one another's way, as over a file.");
+  }
   if (!coverage.memory_model.empty()) return;  // The rest is told of the first engine.
   coverage.memory_model = session.engine() == Engine::native ? "this processor's"
                           : session.rules.weak_memory        ? "C++, with weak orders"

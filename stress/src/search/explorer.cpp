@@ -72,7 +72,8 @@ class Explorer {
 
   void hand_out_batches() {
     if (std::ranges::any_of(line_, &Batch::is_eventful)) return;
-    for (std::size_t slot = 0; slot < exploration_.jobs && !out_of_units_; ++slot) {
+    const std::size_t jobs = session_.one_at_a_time ? 1 : exploration_.jobs;
+    for (std::size_t slot = 0; slot < jobs && !out_of_units_; ++slot) {
       const auto holds_slot = [&](const Batch& batch) {
         return batch.worker && batch.slot == slot;
       };

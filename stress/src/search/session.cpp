@@ -49,6 +49,8 @@ Session::Session(const Subject& subject, Engine engine, const std::filesystem::p
     command_.environment.back() += " report_bugs=0";
     workers_.clear();
   }
+  // What fails on free threads cannot be run again to see whether another copy was to blame.
+  one_at_a_time = engine == Engine::native && !is_pool_;
   if (is_pool_) describe_pools();
 }
 

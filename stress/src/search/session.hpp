@@ -59,6 +59,8 @@ class Session {
 
   scheduler::Rules rules;  // For every unit, before its scenario has a say.
   Knowledge knowledge;
+  // Copies of a program that run at once may share a file or a port, and fail for that alone.
+  bool one_at_a_time = false;
 
   // A unit that runs the scenario, or the program if that is null.
   Unit unit_for(const properties::Scenario* scenario, std::uint32_t variant) const;

@@ -100,6 +100,16 @@ static void use_epoll(void) {
   epoll_wait(epoll_create1(0), &event, 1, 1);
 }
 
+// Correct by itself, but not beside a copy of itself.
+static void read_back(const char* path) {
+  FILE* file = fopen(path, "w+");
+  int number = 0;
+  fprintf(file, "1\n");
+  rewind(file);
+  if (fscanf(file, "%d", &number) != 1) abort();
+  fclose(file);
+}
+
 static void crash(void) { *block = 1; }
 static void free_block(void) { free(block); }
 static void use_block(void) { pears = *block; }
@@ -151,6 +161,10 @@ int main(int count, char** words) {
   MODE("epoll-race") {
     use_epoll();
     together(add_apple, add_apple);
+  }
+  MODE("file") {
+    together(nothing, nothing);
+    read_back(words[2]);
   }
   MODE("crash") together(nothing, crash);
   MODE("early-crash") crash();

@@ -1,4 +1,4 @@
-#include "findings/early_notify.hpp"
+#include "findings/waits.hpp"
 
 #include <algorithm>
 
@@ -19,6 +19,15 @@ bool notifies(const Step& step, const Step& wait) {
 }
 
 }  // namespace
+
+bool awaits_itself(const std::vector<Wait>& waits, const Wait& wait) {
+  std::optional<ThreadIndex> next = wait.awaited;
+  for (std::size_t hops = 0; next && next != wait.thread && hops < waits.size(); ++hops) {
+    const auto found = std::ranges::find(waits, *next, &Wait::thread);
+    next = found != waits.end() ? found->awaited : std::nullopt;
+  }
+  return next == wait.thread;
+}
 
 const Step* notify_in_the_gap(const std::vector<Step>& steps, ThreadIndex waiter) {
   const Backwards wait = final_wait(steps, waiter);

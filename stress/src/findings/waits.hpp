@@ -1,3 +1,4 @@
+// Why the threads of a hung schedule are blocked.
 #pragma once
 
 #include <vector>
@@ -5,6 +6,9 @@
 #include "poolcheck/stress/report.hpp"
 
 namespace poolcheck::stress {
+
+// Whether it is in a cycle of threads that each wait for the next.
+bool awaits_itself(const std::vector<Wait>& waits, const Wait& wait);
 
 // The notify that fell between a blocked thread's last look at its condition and its wait, or null.
 // That is a lost wake-up for certain, and names both sides of it.
