@@ -1,6 +1,4 @@
 // Each worker has a queue of its own, and a task goes to one that nobody serves.
-#include <system_error>
-
 #include "specimen.hpp"
 
 namespace per_worker_queues {
@@ -25,7 +23,7 @@ class RoutingPool : Flawed<Bug> {
       for (std::size_t index = 0; index < setup.workers; ++index) {
         crew_.threads().emplace_back([this, index] { work(index); });
       }
-    } catch (const std::system_error&) {
+    } catch (...) {
       if (crew_.threads().empty()) throw;
       if (!has(Bug::routes_to_missing_worker)) queues_.resize(crew_.threads().size());
     }

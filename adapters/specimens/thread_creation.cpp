@@ -1,6 +1,5 @@
 // The constructor cannot create one of its threads.
 #include <optional>
-#include <system_error>
 
 #include "specimen.hpp"
 
@@ -23,7 +22,7 @@ class StartingPool : MutexPool<Bug> {
     try {
       while (crew_.threads().size() < setup.workers)
         crew_.threads().emplace_back([this] { work(); });
-    } catch (const std::system_error&) {
+    } catch (...) {
       if (has(Bug::unwinds_over_joinable_threads)) throw;
       if (has(Bug::destroys_condition_under_worker)) reported_.reset();
       if (!has(Bug::waits_for_missing_worker)) {

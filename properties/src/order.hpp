@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include "poolcheck/properties/scenario.hpp"
 
@@ -73,6 +74,28 @@ inline OperationIndex racing_close(const Scenario& scenario, std::size_t submit)
     if (is_close(scenario.slots[index].action)) return static_cast<OperationIndex>(index);
   }
   return kNoOperation;
+}
+
+// Where the main thread waits for the tasks that meet: after submitting the last of them or, if it
+// has paused their pool, after resuming it. kNoOperation if there is no such place.
+inline OperationIndex meeting_point(const Scenario& scenario) {
+  OperationIndex point = kNoOperation;
+  std::array<bool, kMaxPools> paused{};
+  std::array<bool, kMaxPools> postponed{};
+  for (OperationIndex index = 0; index < scenario.operation_count; ++index) {
+    const Operation& operation = scenario.slots[index];
+    if (operation.client != 0) continue;
+    if (operation.action == Action::pause) paused[operation.pool] = true;
+    if (operation.action == Action::resume) {
+      paused[operation.pool] = false;
+      if (std::exchange(postponed[operation.pool], false)) point = index;
+    }
+    if (operation.body == Body::meets) {
+      postponed[operation.pool] = paused[operation.pool];
+      point = paused[operation.pool] ? kNoOperation : index;
+    }
+  }
+  return point;
 }
 
 // A short deadline passes while a slow task runs; a long one outlasts every task of a scenario.

@@ -35,6 +35,14 @@ class Specimens(EndToEnd):
         self.assertCountEqual([finding["invariant"] for finding in report["findings"]],
                               SPECIMENS["three_bugs"], report["text"])
 
+    def test_a_fault_strikes_only_when_it_is_on(self):
+        bug = ["unwinds_over_joinable_threads"]
+        self.check(bug, "controlled", 2000, "--faults", "none", status=HELD)
+        for fault in "thread-create", "alloc":
+            report = self.check(bug, "controlled", 20_000, "--faults", fault, "--fail-fast",
+                                status=VIOLATED)
+            self.assertEqual(report["findings"][0]["faults"], [fault])
+
     def test_twins_keep_every_invariant_and_each_has_a_specimen(self):
         report = self.check(TWINS, "controlled", 10_000 * len(TWINS), status=HELD)
         self.assertEqual(report["not_exercised"], [])

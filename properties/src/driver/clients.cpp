@@ -104,7 +104,6 @@ void follow_submit(OperationIndex index) {
   switch (run.operation(index).body) {
     case Body::meets:
       if (!state.will_run) arrive_at_meeting(task);
-      if (index == run.last_to_meet) scheduler::await(run.met);
       break;
     case Body::capture_submits: drop_future(task); break;  // It could hold the last copy.
     case Body::destroys_pool:
@@ -132,6 +131,7 @@ void perform(OperationIndex index) {
     perform_call(index);
     finish_call(index);
   }
+  if (index == run.meeting_point) scheduler::await(run.met);
 }
 
 void* run_client(void* argument) {

@@ -49,11 +49,9 @@ void reset_run(std::size_t variant, const Scenario& scenario, bool controlled, H
     const Operation& operation = scenario.slots[index];
     if (names_a_submit(operation.action)) run.tasks[task_of(operation.argument)].awaited = true;
     if (operation.close_race != 0) run.has_close_race = true;
-    if (operation.body == Body::meets) {
-      ++run.absent_from_meeting;
-      run.last_to_meet = index;
-    }
+    if (operation.body == Body::meets) ++run.absent_from_meeting;
   }
+  if (run.absent_from_meeting != 0) run.meeting_point = meeting_point(scenario);
 }
 
 void record_counters(OperationIndex index, void* adapter) {

@@ -75,7 +75,7 @@ struct Progress {
   std::atomic<std::uint32_t> tasks_running{0};
   std::atomic<std::uint32_t> faults_fired{0};
   std::atomic<std::uint32_t> absent_from_meeting{0};
-  OperationIndex last_to_meet = kNoOperation;
+  OperationIndex meeting_point = kNoOperation;
   scheduler::Signal met{};
   scheduler::Signal destroyed_by_task{};
   bool has_close_race = false;

@@ -126,6 +126,18 @@ bool stalled_worker(Draft& draft) {
   return draft.add_all({kMeets, kSubmit, kSubmit, kMeets});
 }
 
+bool resume_wakes_every_worker(Draft& draft) {
+  draft.set_size(2);
+  return draft.add_all({{Action::pause}, kMeets, kMeets, kSettle, {Action::resume}});
+}
+
+bool two_blocked_submitters(Draft& draft) {
+  draft.set_size(1, 1);
+  return draft.pool().contract.when_full == WhenFull::blocks &&
+         draft.add_all({kSlow, kSubmit, by(1, kSubmit), by(2, kSubmit), kSettle}) &&
+         draft.add_any({Action::drain, Action::close, Action::shutdown, Action::cancel});
+}
+
 bool second_pool_ends_first(Draft& draft) {
   return draft.add_all({on_second_pool(kSubmit), on_second_pool({Action::destroy})}) &&
          submit_and_wait(draft);
@@ -213,6 +225,8 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {"purge-beside-waiter", discard_beside_waiter<Action::purge>},
     {"cancel-beside-waiter", discard_beside_waiter<Action::cancel>},
     {"stalled-worker", stalled_worker},
+    {"resume-side-by-side", resume_wakes_every_worker},
+    {"two-blocked-submitters", two_blocked_submitters},
     {"child", task_does<Body::submits_child>},
     {"nested-wait", task_does<Body::waits_for_child>},
     {"child-across-pools", child_across_pools},

@@ -211,7 +211,6 @@ class Review {
     }
     std::size_t workers = scenario_.workers_of(at(index).pool);
     std::size_t attending = 0;
-    std::size_t last = index;
     bool was_interrupted = false;
     for (std::size_t other = 0; other < scenario_.operation_count; ++other) {
       const Operation& operation = at(other);
@@ -220,16 +219,16 @@ class Review {
           return "the main thread must submit a meeting's tasks to one pool, and nothing between";
         }
         ++attending;
-        last = other;
-      } else if (steers(operation.action) && order_.concurrent(index, other)) {
+      } else if (steers(operation.action) && operation.client != 0) {
         return "a pause or a resize could wait for a task that waits for the others";
       } else if (operation.action == Action::resize && operation.pool == at(index).pool) {
-        if (order_.precedes(other, index)) workers = operation.argument;
+        if (attending == 0) workers = operation.argument;
       }
       was_interrupted |= attending != 0 && operation.client == 0 && !is_submit(operation.action);
     }
     if (attending > workers) return "more tasks meet than there are workers";
-    if (!must_run(index, last) || !precedes_every_close(last)) {
+    const OperationIndex point = meeting_point(scenario_);
+    if (point == kNoOperation || !must_run(index, point) || !precedes_every_close(point)) {
       return "a task of a meeting need not run";
     }
     return std::nullopt;
@@ -293,7 +292,7 @@ class Review {
   // Whether the operation may block for as long as its pool is paused.
   bool needs_workers(const Operation& operation) const {
     if (is_submit(operation.action)) {
-      return operation.body == Body::meets || operation.body == Body::destroys_pool ||
+      return operation.body == Body::destroys_pool ||
              (contract_.when_full == WhenFull::blocks && !never_full_ &&
               operation.action != Action::submit_for);
     }

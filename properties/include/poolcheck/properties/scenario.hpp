@@ -53,7 +53,7 @@ enum class Action : std::uint8_t {
 // What a task does, besides reading its input and writing its result.
 enum class Body : std::uint8_t {
   plain,
-  meets,  // Waits until every task with this body has started. So does the last one's submitter.
+  meets,  // Waits until every task with this body has started. So does the main thread.
   submits_child,
   waits_for_child,
   submits_across,   // Its child goes to the second pool.
