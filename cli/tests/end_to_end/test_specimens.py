@@ -50,6 +50,9 @@ class Specimens(EndToEnd):
                                 (ROOT / "docs/invariants.md").read_text(), re.MULTILINE)
         self.assertCountEqual(documented, set(sum(SPECIMENS.values(), [])))
 
+    def test_a_sleeper_that_wakes_early_is_not_taken_for_quiet(self):
+        self.check(["PollingPool"], "controlled", 150_000, "--faults", "timeout", status=HELD)
+
     def test_twins_raise_no_alarm_on_real_threads(self):
         quick = [twin for twin in TWINS if twin != "PollingPool"]  # It sleeps in earnest.
         self.check(quick, "native", 40 * len(quick), status=HELD)

@@ -169,7 +169,7 @@ void look_at_rest(OperationIndex index) {
   record(EventKind::called, index);
   scheduler::rest();
   record(EventKind::returned, index);
-  if (run.tasks_running != 0 || faults::stalling()) return;
+  if (!is_still_quiet() || run.tasks_running != 0) return;
   record(EventKind::at_rest, index);
   for (TaskId task = 0; task < task_of(index); ++task) {
     const TaskState& state = run.tasks[task];

@@ -30,9 +30,20 @@ std::uint32_t record(EventKind kind, std::size_t subject, Facts facts) {
   return index;
 }
 
+bool is_still_quiet() {
+  const faults::Plan& plan = run.scenario->faults;
+  if (plan.early_timeouts || plan.spurious_wakes) {
+    // These faults can wake a thread between the end of a settle and the settler's next step.
+    const std::uint32_t before = scheduler::current_step();
+    scheduler::settle({});
+    if (scheduler::current_step() != before + 1) return false;
+  }
+  return !faults::stalling();
+}
+
 void settle_and_record(std::chrono::nanoseconds quiet) {
   scheduler::settle(quiet);
-  if (!run.controlled || faults::stalling()) return;
+  if (!run.controlled || !is_still_quiet()) return;
   ++run.quiets;
   record(EventKind::quiet);
 }

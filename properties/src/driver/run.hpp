@@ -118,7 +118,9 @@ struct Facts {
   std::uint8_t detail = 0;
 };
 std::uint32_t record(EventKind kind, std::size_t subject = 0, Facts facts = {});  // Its index.
-// Settles, and records that all was quiet if no thread was being held by a fault.
+// After a settle under control: no fault is holding a thread back, or has set one going.
+bool is_still_quiet();
+// Settles, and records that all was quiet if it was.
 void settle_and_record(std::chrono::nanoseconds quiet);
 // Settles until no task is running and no thread is stalled, or until that seems hopeless.
 void let_tasks_finish();
