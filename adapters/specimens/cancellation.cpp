@@ -23,7 +23,8 @@ class CancellingPool : MutexPool<Bug, Job> {
   ~CancellingPool() { stop_and_join(); }
 
   bool submit(Task task, std::stop_token stop = {}) {
-    return push({std::move(task), has(Bug::ignores_callers_token) ? std::stop_token() : stop});
+    if (has(Bug::ignores_callers_token)) stop = {};
+    return push({std::move(task), std::move(stop)});
   }
 
   void cancel() {
