@@ -13,6 +13,7 @@
 #include "core/lifecycle.hpp"
 #include "core/objects.hpp"
 #include "core/ordering.hpp"
+#include "core/plain_access.hpp"
 #include "core/turns.hpp"
 #include "model/threads.hpp"
 
@@ -179,6 +180,12 @@ POOLCHECK_EXPORT int pthread_key_create(pthread_key_t* key, void (*destructor)(v
         make_node<KeyDestructor>({*key, destructor, run.program.key_destructors});
   }
   return error;
+}
+
+// A library that is not instrumented may spin with no other call that we can see.
+POOLCHECK_EXPORT int pthread_setspecific(pthread_key_t key, const void* value) {
+  if (current != nullptr) spend_turn(*current, kAccessesPerTurn / 64, nullptr, POOLCHECK_SITE);
+  return POOLCHECK_REAL(pthread_setspecific)(key, value);
 }
 
 }  // namespace poolcheck::scheduler
