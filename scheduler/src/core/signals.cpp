@@ -56,12 +56,18 @@ void on_watchdog_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   end_at(site, Ending::limit, "a thread computed for 3 seconds without touching shared memory");
 }
 
-const char* describe_crash(int signal, const siginfo_t& info, const Thread& thread) {
+[[noreturn]] void end_by_segmentation_fault(const siginfo_t& info, Site site) {
   constexpr std::uintptr_t kNear = 1 << 20;
   const auto address = reinterpret_cast<std::uintptr_t>(info.si_addr);
-  if (signal != SIGSEGV) return "";
-  if (info.si_code != SI_KERNEL && address < kPageSize) return "use of a null pointer";
-  return thread.stack_begin + kPageSize - address < kNear ? "stack overflow" : "";
+  const bool is_null = info.si_code != SI_KERNEL && address < kPageSize;
+  const bool overflows = current->stack_begin + kPageSize - address < kNear;
+  if (overflows && current->wants_larger_stack)
+    end_at(site, Ending::limit, "a thread needs more than 8 MiB of stack");
+  end_at(site, Ending::crash,
+         is_null     ? "use of a null pointer"
+         : overflows ? "stack overflow"
+                     : "",
+         SIGSEGV);
 }
 
 }  // namespace
@@ -100,7 +106,8 @@ void on_crash_signal(int signal, siginfo_t* info, void* context) {
     registers[REG_RIP] = *reinterpret_cast<greg_t*>(registers[REG_RSP]) - 1;
     registers[REG_RSP] += sizeof(greg_t);
   }
-  end_at(registers[REG_RIP], Ending::crash, describe_crash(signal, *info, *current), signal);
+  if (signal == SIGSEGV) end_by_segmentation_fault(*info, registers[REG_RIP]);
+  end_at(registers[REG_RIP], Ending::crash, "", signal);
 }
 
 void start_watchdog() {

@@ -25,6 +25,8 @@ inline constexpr Time kNever = std::numeric_limits<Time>::max();
 // The address in the program that a call returns to.
 using Site = std::uintptr_t;
 
+inline constexpr std::uintptr_t kStackSize = 8 << 20;
+
 struct Location;
 
 // What the scheduler knows of a mutex, atomic or the like during one schedule. Whether it is held,
@@ -83,6 +85,7 @@ struct alignas(256) Thread {  // A power of two in size makes indexing a shift.
   Time deadline = kNever;
   Object* mutex_to_retake = nullptr;
 
+  bool wants_larger_stack = false;
   bool finished = false;
   bool detached = false;
   bool reaped = false;  // Joined, or finished while detached: the slot may be used again.

@@ -21,6 +21,5 @@ inline constexpr std::uintptr_t kGranule = 16;
 // The gap below each stack is left unmapped, so an overflow faults.
 inline constexpr std::uintptr_t kStacksBegin = 0x2000'0000'0000;
 inline constexpr std::uintptr_t kStackSpan = 64 << 20;
-inline constexpr std::uintptr_t kStackSize = 8 << 20;
 
 }  // namespace poolcheck::scheduler

@@ -64,7 +64,7 @@ int join_thread(Thread& self, pthread_t handle, void** result, Time deadline, Si
   Object& object = announce_on(self, OperationKind::join, site, *thread);
   thread->joiner = self.id;
   self.joining = thread->id;
-  await_available(self, thread->finished, deadline);
+  thread->finished ? take_unseen_turn(self) : await_available(self, false, deadline);
   thread->joiner = self.joining = kNoThread;
   this_step().other = thread->id;
   if (!thread->finished) {
@@ -120,13 +120,18 @@ POOLCHECK_HOT_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t*
     return EAGAIN;
   }
   int detach_state = PTHREAD_CREATE_JOINABLE;
-  if (attributes != nullptr) pthread_attr_getdetachstate(attributes, &detach_state);
+  std::size_t stack_size = 0;
+  if (attributes != nullptr) {
+    pthread_attr_getdetachstate(attributes, &detach_state);
+    pthread_attr_getstacksize(attributes, &stack_size);
+  }
 
   Thread& child = vacant_slot(self);
   child.parent = self.id;
   child.read_home = 1 + child.id % 3;
   child.identity = static_cast<std::uint32_t>(mix(self.identity, ++self.children));
   child.detached = detach_state == PTHREAD_CREATE_DETACHED;
+  child.wants_larger_stack = stack_size > kStackSize;
   child.routine = routine;
   child.argument = argument;
   child.pending.site = reinterpret_cast<Site>(routine);

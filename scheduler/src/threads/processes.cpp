@@ -30,7 +30,6 @@ namespace {
 
 namespace context = boost::context::detail;
 
-constexpr std::size_t kThreadStack = 8 << 20;
 constexpr int kDescriptorsRewound = 64;
 
 ChildState* child_state = nullptr;
@@ -44,7 +43,7 @@ void note_running() {
 }
 
 void note_own_stack(Thread& thread, std::uintptr_t top) {
-  thread.stack_begin = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - kThreadStack;
+  thread.stack_begin = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - kStackSize;
   thread.stack_size = top - thread.stack_begin;
 }
 
@@ -143,7 +142,7 @@ void engine::create(Thread& thread) {
   const Uncontrolled calls_libc;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kThreadStack);
+  pthread_attr_setstacksize(&attributes, kStackSize);
   note_sanitizer_thread(thread);
   if (__interceptor_pthread_create(&thread.handle, &attributes, run_real_thread, &thread) != 0) {
     die("cannot create a thread; is there a limit on processes?");

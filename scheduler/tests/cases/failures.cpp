@@ -37,6 +37,17 @@ POOLCHECK_CASE(StackOverflowIsACrash, "crash", "schedules=2") {
   return 0;
 }
 
+POOLCHECK_CASE(AStackThatWasAskedForIsOurLimit, "limit", "schedules=2 fibers-only") {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 64 << 20);
+  pthread_t thread{};
+  pthread_create(
+      &thread, &attributes, [](void*) { return recurse("") != 0 ? std::malloc(1) : nullptr; },
+      nullptr);
+  return pthread_join(thread, nullptr);
+}
+
 POOLCHECK_CASE(EatingMemoryEndsTheSchedule, "out of memory", "schedules=2 fibers-only") {
   together([] {
     for (void* volatile block = nullptr;;) block = std::malloc(block == nullptr ? 1 : 16 << 20);
