@@ -57,7 +57,7 @@ void on_watchdog_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
 }
 
 [[noreturn]] void end_by_segmentation_fault(const siginfo_t& info, Site site) {
-  constexpr std::uintptr_t kNear = 1 << 20;
+  constexpr std::uintptr_t kNear = 48 << 20;  // One large frame can reach far below the stack.
   const auto address = reinterpret_cast<std::uintptr_t>(info.si_addr);
   const bool is_null = info.si_code != SI_KERNEL && address < kPageSize;
   const bool overflows = current->stack_begin + kPageSize - address < kNear;

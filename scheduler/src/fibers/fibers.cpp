@@ -29,6 +29,7 @@
 #include "fibers/system_calls.hpp"
 #include "fibers/time_stamps.hpp"
 #include "model/threads.hpp"
+#include "fibers/file_changes.hpp"
 #include "poolcheck/scheduler/host.hpp"
 
 extern "C" void* __libc_stack_end;
@@ -191,6 +192,7 @@ bool engine::execute(bool show_output) {
   trap_system_calls = true;
   jump(fibers.host, fibers.checkpoint);
   if (show_output && !fibers.must_prepare) fflush_unlocked(stdout);
+  end_changing_files();
   return !fibers.must_prepare;
 }
 

@@ -31,6 +31,7 @@ struct Resources {
   ReservedVector<long, 1 << 20> opened;     // By this schedule, and still open.
   ReservedVector<Position, 1 << 20> moved;  // Older descriptors, as this schedule found them.
   ReservedVector<Mapping, 1 << 20> mapped;
+  long directory = -1;  // The working one at the checkpoint, once a schedule has left it.
   bool output_is_shown = true;
   bool has_opened_files = false;
 };
@@ -97,6 +98,14 @@ std::optional<long> transfer(long number, const SyscallArguments& arguments) {
 
 }  // namespace
 
+long open_out_of_the_way(const char* path) {
+  constexpr int kAboveThePrograms = 910;
+  const long opened = kernel(SYS_open, path, O_RDONLY | O_CLOEXEC);
+  const long moved = kernel(SYS_fcntl, opened, F_DUPFD_CLOEXEC, kAboveThePrograms);
+  kernel(SYS_close, opened);
+  return moved;
+}
+
 long pass_to_kernel(long number, const SyscallArguments& arguments) {
   const long result = kernel_call(number, arguments);
   if (result != -EFAULT) return result;
@@ -142,6 +151,10 @@ std::optional<long> descriptor_call(long number, const SyscallArguments& argumen
       const long result = pass_to_kernel(number, arguments);
       return command == F_DUPFD || command == F_DUPFD_CLOEXEC ? note_opened(result) : result;
     }
+    case SYS_chdir:
+    case SYS_fchdir:
+      if (run.past_checkpoint && resources.directory < 0) resources.directory = open_out_of_the_way(".");
+      return kernel_call(number, arguments);
     case SYS_close: return close_descriptor(descriptor);
     default: return std::nullopt;
   }
@@ -162,6 +175,7 @@ void rewind_resources(bool show_output) {
   for (const auto [descriptor, offset] : resources.moved)
     kernel(SYS_lseek, descriptor, offset, SEEK_SET);
   for (const auto [address, size] : resources.mapped) kernel(SYS_munmap, address, size);
+  if (resources.directory >= 0) kernel(SYS_fchdir, resources.directory);
   resources.opened.clear();
   resources.moved.clear();
   resources.mapped.clear();

@@ -8,6 +8,9 @@
 
 namespace poolcheck::scheduler {
 
+// For the engine's own use, with a number that the program would not have been given.
+long open_out_of_the_way(const char* path);
+
 // Makes the call, having let the kernel write to whatever it needs of the snapshot.
 long pass_to_kernel(long number, const SyscallArguments& arguments);
 

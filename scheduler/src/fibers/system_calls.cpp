@@ -12,6 +12,7 @@
 #include "core/system_call_names.hpp"
 #include "fibers/heap.hpp"
 #include "fibers/resources.hpp"
+#include "fibers/file_changes.hpp"
 #include "model/machine.hpp"
 
 namespace poolcheck::scheduler {
@@ -39,22 +40,9 @@ bool is_harmless(long number) {
     case SYS_pwritev:
     case SYS_fsync:
     case SYS_fdatasync:
-    case SYS_truncate:
     case SYS_ftruncate:
     case SYS_fallocate:
     case SYS_fadvise64:
-    case SYS_mkdir:
-    case SYS_mkdirat:
-    case SYS_rmdir:
-    case SYS_unlink:
-    case SYS_unlinkat:
-    case SYS_rename:
-    case SYS_renameat:
-    case SYS_renameat2:
-    case SYS_link:
-    case SYS_linkat:
-    case SYS_symlink:
-    case SYS_symlinkat:
     case SYS_chmod:
     case SYS_fchmod:
     case SYS_fchmodat:
@@ -114,8 +102,10 @@ long ignore_signal_setup(long old_value, std::size_t size) {
 
 long perform(Thread& self, long number, const SyscallArguments& arguments, Site site) {
   if (const auto result = modelled_system_call(self, number, arguments, site)) return *result;
+  const bool is_change = changes_files(number, arguments);
+  if (is_change) begin_changing_files();
   if (const auto result = descriptor_call(number, arguments)) return *result;
-  if (is_harmless(number)) return pass_to_kernel(number, arguments);
+  if (is_change || is_harmless(number)) return pass_to_kernel(number, arguments);
   switch (number) {
     case SYS_mmap: return map_memory(arguments);
     case SYS_munmap:
@@ -132,9 +122,6 @@ long perform(Thread& self, long number, const SyscallArguments& arguments, Site 
       if (arguments[2] == SIGABRT) end_at(site, Ending::crash, "", SIGABRT);
       if (arguments[2] == 0) return 0;
       break;
-    case SYS_chdir:
-      if (!run.past_checkpoint) return kernel_call(number, arguments);
-      end_at(site, Ending::unsupported, "chdir after the first thread has started");
     default: break;
   }
   end_at(site, Ending::unsupported, describe_system_call(number));

@@ -30,12 +30,9 @@ namespace {
 
 namespace context = boost::context::detail;
 
-constexpr int kDescriptorsRewound = 64;
 
 ChildState* child_state = nullptr;
 context::fcontext_t program_at_checkpoint_context = nullptr;
-// A child shares each open file's position with its parent.
-std::array<long, kDescriptorsRewound> positions_at_checkpoint;
 
 void note_running() {
   child_state->running_thread = static_cast<pid_t>(kernel(SYS_gettid));
@@ -63,9 +60,6 @@ void enter_host() {
   run.concluded = true;
   std::fflush(nullptr);
   refresh_modules();
-  for (int descriptor = STDERR_FILENO + 1; descriptor < kDescriptorsRewound; ++descriptor) {
-    positions_at_checkpoint[descriptor] = kernel(SYS_lseek, descriptor, 0, SEEK_CUR);
-  }
   auto* stack_top = static_cast<std::byte*>(reserve(kHostStack)) + kHostStack;
   context::jump_fcontext(context::make_fcontext(stack_top, 0,
                                                 [](context::transfer_t program) {
@@ -94,6 +88,7 @@ void engine::start(Thread& main) {
 }
 
 void engine::enter_program(void (*continuation)()) {
+  scheduler::checkpoint();  // Beside a fork, running the whole program again costs little.
   continuation();
   __builtin_unreachable();
 }
@@ -104,10 +99,6 @@ void engine::checkpoint() {
 }
 
 bool engine::execute(bool show_output) {
-  for (int descriptor = STDERR_FILENO + 1; descriptor < kDescriptorsRewound; ++descriptor) {
-    const long position = positions_at_checkpoint[descriptor];
-    if (position >= 0) kernel(SYS_lseek, descriptor, position, SEEK_SET);
-  }
   *child_state = {};
   const long parent = kernel(SYS_getpid);
   const pid_t child = fork();

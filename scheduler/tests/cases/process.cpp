@@ -145,6 +145,15 @@ POOLCHECK_CASE(FilesAreRewoundAndClosed, "69", "") {
   return open("/dev/null", O_RDONLY) == early + 2 ? buffer[1] : 2;
 }
 
+POOLCHECK_CASE(AScratchFileIsMadeAgainForEachSchedule, "0", "schedules=50") {
+  std::array<char, 32> folder{"/tmp/poolcheck-case-XXXXXX"};
+  if (mkdtemp(folder.data()) == nullptr || chdir(folder.data()) != 0) return 1;
+  const int file = open("log", O_WRONLY | O_APPEND | O_CREAT | O_EXCL, 0600);
+  const auto append = [&] { dprintf(file, "x"); };
+  together(append, append);
+  return lseek(file, 0, SEEK_END) == 2 && unlink("log") == 0 && rmdir(folder.data()) == 0 ? 0 : 2;
+}
+
 POOLCHECK_CASE(ALibraryLoadsInASchedule, "1", "schedules=50") {
   bool found = false;
   together([&] { found = dlsym(dlopen("libresolv.so.2", RTLD_NOW), "ns_get16") != nullptr; });
