@@ -57,6 +57,10 @@ class Specimens(EndToEnd):
         quick = [twin for twin in TWINS if twin != "PollingPool"]  # It sleeps in earnest.
         self.check(quick, "native", 40 * len(quick), status=HELD)
 
+    def test_an_adapter_is_valid_as_cxx17(self):
+        self.call("c++", "-std=c++17", "-pedantic-errors", "-Wall", "-Wextra", "-Werror",
+                  "-fsyntax-only", "-I", BUILD / "include", FOLDER / "wait_hangs.cpp")
+
     def test_the_catalogue_lists_every_specimen(self):
         listed = re.findall(r"^\|.*\| `(\w+)` \|.*\| `(.*)` \|$", (FOLDER / "README.md").read_text(),
                             re.MULTILINE)
