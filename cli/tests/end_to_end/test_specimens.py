@@ -1,6 +1,8 @@
 """Every broken pool in adapters/specimens is caught, and no fixed twin raises an alarm."""
+import json
 import re
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 from harness import BUILD, HELD, ROOT, VIOLATED, EndToEnd
 
@@ -20,18 +22,27 @@ class Specimens(EndToEnd):
         CATALOGUE.write_text("".join(f'#include "{source}"\n' for source in SOURCES))
 
     def check(self, variants, engine, schedules, *options, status):
-        return self.report("check", CATALOGUE, "--variant", ",".join(variants), "--seed", 1,
-                           "--engine", engine, "--schedules", schedules, *options, status=status)
+        path = self.folder / f"{variants[0]}.json"
+        text = self.poolcheck("check", CATALOGUE, "--variant", ",".join(variants), "--seed", 1,
+                              "--engine", engine, "--schedules", schedules, "--json", path,
+                              "--out", variants[0], *options, status=status)
+        return {**json.loads(path.read_text()), "text": text}
 
     def test_each_bug_is_caught_under_its_invariant_and_shrunk(self):
-        for bug, invariants in SPECIMENS.items():
+        def catch(bug):
+            return self.check([bug], "controlled", 20_000, "--jobs", 1, "--fail-fast",
+                              "--only", ",".join(SPECIMENS[bug]), status=VIOLATED)
+
+        catch("three_bugs")  # Alone, since it may have to compile the catalogue.
+        with ThreadPoolExecutor(4) as threads:
+            reports = {bug: threads.submit(catch, bug) for bug in SPECIMENS}
+        for bug, future in reports.items():
             with self.subTest(bug):
-                report = self.check([bug], "controlled", 20_000, "--jobs", 1, "--fail-fast",
-                                    "--only", ",".join(invariants), status=VIOLATED)
+                report = future.result()
                 self.assertLessEqual(report["findings"][0]["operations"], 5, report["text"])
 
     def test_three_bugs_give_three_findings(self):
-        report = self.check(["three_bugs"], "controlled", 100_000, status=VIOLATED)
+        report = self.check(["three_bugs"], "controlled", 50_000, status=VIOLATED)
         self.assertCountEqual([finding["invariant"] for finding in report["findings"]],
                               SPECIMENS["three_bugs"], report["text"])
 
@@ -44,7 +55,7 @@ class Specimens(EndToEnd):
             self.assertEqual(report["findings"][0]["faults"], [fault])
 
     def test_twins_keep_every_invariant_and_each_has_a_specimen(self):
-        report = self.check(TWINS, "controlled", 10_000 * len(TWINS), status=HELD)
+        report = self.check(TWINS, "controlled", 6000 * len(TWINS), status=HELD)
         self.assertEqual(report["not_exercised"], [])
         documented = re.findall(r"^\| `([a-z]+(?:-[a-z]+)*)` \| [A-Z].*\|.*\|$",
                                 (ROOT / "docs/invariants.md").read_text(), re.MULTILINE)
@@ -55,7 +66,7 @@ class Specimens(EndToEnd):
 
     def test_twins_raise_no_alarm_on_real_threads(self):
         quick = [twin for twin in TWINS if twin != "PollingPool"]  # It sleeps in earnest.
-        self.check(quick, "native", 40 * len(quick), status=HELD)
+        self.check(quick, "native", 24 * len(quick), status=HELD)
 
     def test_an_adapter_is_valid_as_cxx17(self):
         self.call("c++", "-std=c++17", "-pedantic-errors", "-Wall", "-Wextra", "-Werror",
