@@ -12,7 +12,7 @@ TEXT = "".join(source.read_text() for source in SOURCES)
 SPECIMENS = {bug: invariants.split() for bug, invariants in
              re.findall(r'^SPECIMEN\(\w+,\s+(\w+),\s+"(.*)"\);', TEXT, re.MULTILINE)}
 TWINS = re.findall(r"^TWIN\((\w+)\);", TEXT, re.MULTILINE)
-# One program holds them all, so that they are compiled once.
+# One program holds them all, and is always checked from one folder, so that it is compiled once.
 CATALOGUE = BUILD / "specimens.cpp"
 
 
@@ -25,7 +25,7 @@ class Specimens(EndToEnd):
         path = self.folder / f"{variants[0]}.json"
         text = self.poolcheck("check", CATALOGUE, "--variant", ",".join(variants), "--seed", 1,
                               "--engine", engine, "--schedules", schedules, "--json", path,
-                              "--out", variants[0], *options, status=status)
+                              "--out", path.with_suffix(""), *options, status=status, cwd=BUILD)
         return {**json.loads(path.read_text()), "text": text}
 
     def test_each_bug_is_caught_under_its_invariant_and_shrunk(self):
