@@ -129,7 +129,10 @@ void WorkerProcess::kill(const std::string& cause) {
   killed_by_supervisor_ = true;
 }
 
-bool WorkerProcess::gave_up_by_itself() const { return WIFEXITED(wait_status_); }
+bool WorkerProcess::was_killed_from_outside() const {
+  return !killed_by_supervisor_ && WIFSIGNALED(wait_status_) &&
+         (WTERMSIG(wait_status_) == SIGKILL || WTERMSIG(wait_status_) == SIGTERM);
+}
 
 void WorkerProcess::reap() {
   // Until it is waited for, its id cannot pass to another process or group.

@@ -55,8 +55,7 @@ class WorkerProcess {
   // Once dead.
   const std::string& cause_of_death() const { return cause_of_death_; }
   bool was_killed_by_supervisor() const { return killed_by_supervisor_; }
-  // It was not killed, by the supervisor or by anything else.
-  bool gave_up_by_itself() const;
+  bool was_killed_from_outside() const;
   int wait_status() const { return wait_status_; }
 
   // What the program printed before its checkpoint and in the latest explained schedule. Of a long

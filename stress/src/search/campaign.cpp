@@ -60,7 +60,8 @@ Campaign::Turn Campaign::take_turn(Engine engine, std::optional<Seconds> time,
     work(*session);
   } catch (const EngineGaveUp& error) {
     if (!stop_requested()) report_.coverage.engines.back().gave_up = error.what();
-    turn = session ? Turn::gave_up : Turn::unavailable;
+    turn = dynamic_cast<const EngineUnavailable*>(&error) != nullptr ? Turn::unavailable
+                                                                     : Turn::gave_up;
   }
   publish_unexplained(UINT64_MAX);
   judged_ = judged_ || turn == Turn::judged;

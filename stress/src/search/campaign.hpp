@@ -23,7 +23,7 @@ class Campaign {
 
   enum class Turn : std::uint8_t {
     judged,
-    unavailable,  // The engine could not even start.
+    unavailable,  // There is no worker for it, or this machine cannot run one.
     gave_up,
   };
   // Starts the engine, calls `work`, and adds what it covered to the report.

@@ -36,6 +36,8 @@ class Explorer {
       : session_(session), units_(units), exploration_(exploration), tally_(tally) {}
 
   bool run() {
+    // However late it is, there is time for one schedule.
+    if (!session_.stop_requested() && tally_.schedules == 0) hand_out_batches();
     for (;;) {
       const bool ending = is_time_up();
       if (!ending) hand_out_batches();

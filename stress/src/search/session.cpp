@@ -90,6 +90,10 @@ Unit Session::unit_for(const properties::Scenario* scenario, std::uint32_t varia
 std::unique_ptr<WorkerProcess> Session::launch() const {
   auto started = std::make_unique<WorkerProcess>(command_);
   await(*started);
+  if (started->was_killed_from_outside()) {
+    started = std::make_unique<WorkerProcess>(command_);
+    await(*started);
+  }
   const Channel& channel = started->channel();
   const std::string program = command_.program;
   if (channel.exec_error != 0) {
@@ -100,7 +104,8 @@ std::unique_ptr<WorkerProcess> Session::launch() const {
     throw InputError(program + " was linked with another version of poolcheck; build it again");
   }
   if (started->state() == WorkerProcess::State::dead) {
-    if (channel.attached == 0 && started->gave_up_by_itself() && engine_ == Engine::controlled) {
+    if (channel.attached == 0 && !started->was_killed_by_supervisor() &&
+        engine_ == Engine::controlled) {
       throw InputError(program + " did not load poolcheck's engine; build it with " +
                        "poolcheck_instrument(). It " + started->cause_of_death() +
                        last_words(*started));
@@ -108,7 +113,7 @@ std::unique_ptr<WorkerProcess> Session::launch() const {
     throw EngineGaveUp("before its first schedule, its worker " + started->cause_of_death() +
                        last_words(*started));
   }
-  if (channel.obstacle[0] != '\0') throw EngineGaveUp(channel.obstacle.data());
+  if (channel.obstacle[0] != '\0') throw EngineUnavailable(channel.obstacle.data());
 
   return started;
 }
@@ -122,12 +127,7 @@ WorkerProcess& Session::worker(std::size_t index) {
 WorkerProcess& Session::fresh_worker(std::size_t index) {
   workers_.resize(std::max(workers_.size(), index + 1));
   workers_[index].reset();
-  try {
-    workers_[index] = launch();
-  } catch (const EngineGaveUp&) {
-    if (stop_requested()) throw;
-    workers_[index] = launch();  // Something outside may have killed the first.
-  }
+  workers_[index] = launch();
   return *workers_[index];
 }
 
@@ -172,6 +172,7 @@ std::optional<Failure> Session::collect(WorkerProcess& worker) {
   }
   Unit unit = channel.units.at(response.unit);
   unit.exhaustive = false;
+  unit.rules.program_seed = response.program_seed;
   return Failure{unit,
                  {channel.taken.begin(), channel.taken.begin() + response.decision_count},
                  response.symptoms};

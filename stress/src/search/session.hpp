@@ -17,6 +17,12 @@ class EngineGaveUp : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The fault is this machine's, so an engine with the same model may do better.
+class EngineUnavailable : public EngineGaveUp {
+ public:
+  using EngineGaveUp::EngineGaveUp;
+};
+
 // Something to ask of a worker.
 struct Trial {
   std::span<const Unit> units;

@@ -122,7 +122,8 @@ struct Response {
   std::uint32_t unit = 0;      // The one in progress; those before it are finished.
   std::uint32_t schedule = 0;  // Within that unit.
   std::uint32_t decision_count = 0;
-  Symptoms symptoms;  // Its outcome is always that of the latest schedule.
+  std::uint64_t program_seed = 0;  // Of the latest schedule.
+  Symptoms symptoms;               // Its outcome is always that of the latest schedule.
   Tally finished;
   Tally in_progress;
 };
@@ -133,7 +134,7 @@ struct Channel {
   int exec_error;
   std::array<char, 256> obstacle;
 
-  std::atomic<bool> stop;                // Answer after the schedule in progress.
+  std::atomic<bool> stop;                // Answer after the schedule in progress, or the first.
   std::atomic<std::uint64_t> heartbeat;  // Counts schedules begun.
   std::atomic<bool> fence_seen;          // `native` cannot tell races in this program.
   std::uint32_t rounds_done;

@@ -15,6 +15,7 @@
 #include "poolcheck/properties/driver.hpp"
 #include "poolcheck/scheduler/control.hpp"
 #include "poolcheck/scheduler/host.hpp"
+#include "worker/hash.hpp"
 #include "worker/symptoms.hpp"
 
 namespace poolcheck::stress {
@@ -117,6 +118,12 @@ scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
   plan.index = schedule < request.guided ? schedule : schedule - request.guided;
   plan.ignored_races = {channel().ignored_races.data(), request.ignored_race_count};
   plan.races_to_skip = request.races_to_skip;
+  // Strategies learn best from a program that stays the same, but a bug may need other random
+  // numbers. So a long search takes the two in turns.
+  constexpr std::uint32_t kTurnLength = 256;
+  if (!request.target.active && !unit.exhaustive && schedule / kTurnLength % 2 == 1) {
+    plan.rules.program_seed = mix(unit.rules.program_seed, schedule);
+  }
   if (schedule < request.guided) {
     plan.follow = request.follow;
     plan.decisions = {channel().guide.data(), request.decision_count};
@@ -129,6 +136,7 @@ const scheduler::Outcome& run_plan(const scheduler::Plan& plan) {
                             std::memory_order_relaxed);
   channel().history.claimed = 0;  // The program may fail before the driver starts.
   channel().rounds_done = 0;
+  channel().response.program_seed = plan.rules.program_seed;
   if (!channel().request.explain) return scheduler::run_schedule(plan);
   syscall(SYS_ftruncate, STDOUT_FILENO, output_before_checkpoint);
   return scheduler::explain_schedule(plan, channel().trace);
@@ -154,7 +162,8 @@ bool run_unit(const Unit& unit) {
   std::uint64_t steps_to_known_failures = 0;
   response.in_progress.scenarios = request.is_pool ? 1 : 0;
   for (response.schedule = 0; response.schedule < unit.schedules; ++response.schedule) {
-    if (channel().stop.load(std::memory_order_relaxed) ||
+    const bool has_begun = response.unit > 0 || response.schedule > 0;
+    if ((has_begun && channel().stop.load(std::memory_order_relaxed)) ||
         response.finished.steps + response.in_progress.steps >= request.step_budget) {
       return false;
     }

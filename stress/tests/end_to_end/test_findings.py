@@ -42,6 +42,11 @@ class Programs(SupervisorTest):
                 self.assertEqual(finding["invariant"], invariant)
                 self.assertEqual(finding["frame"]["function"], function)
 
+    def test_a_failure_that_needs_certain_random_numbers_is_found_and_replays(self):
+        finding = self.only_finding(self.mishap("unlucky", status=VIOLATED))
+        self.assertEqual(self.only_finding(self.report("replay", finding["replay"], status=VIOLATED)),
+                         finding)
+
     def test_there_is_one_finding_for_each_bug(self):
         for mode, bugs in [("one-variable", 1), ("two-hangs", 2), ("three-bugs", 3)]:
             with self.subTest(mode):

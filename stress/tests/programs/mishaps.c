@@ -111,6 +111,10 @@ static void read_back(const char* path) {
 }
 
 static void crash(void) { *block = 1; }
+static void crash_by_chance(void) {
+  unsigned char chance = 1;
+  if (getentropy(&chance, 1) == 0 && chance % 64 == 0) crash();
+}
 static void free_block(void) { free(block); }
 static void use_block(void) { pears = *block; }
 
@@ -167,6 +171,7 @@ int main(int count, char** words) {
     read_back(words[2]);
   }
   MODE("crash") together(nothing, crash);
+  MODE("unlucky") together(nothing, crash_by_chance);
   MODE("early-crash") crash();
   MODE("freed") {
     block = calloc(1, sizeof(long));
