@@ -26,8 +26,6 @@ constexpr auto words_for(scheduler::OperationKind) {
                "destroy", "load", "store", "update", "fence", "yield", "sleep", "spin", "access",
                "harness");
 }
-static_assert(words_for(scheduler::OperationKind{}).size() ==
-              static_cast<std::size_t>(scheduler::OperationKind::harness) + 1);
 
 constexpr auto words_for(scheduler::ChoiceKind) {
   return words("thread", "waiter", "timeout", "spurious_wake", "weak_cas", "store", "patience",
@@ -44,8 +42,23 @@ constexpr auto words_for(scheduler::ObjectKind) {
                "signal");
 }
 
+// Compilers print an enumerator by its name here, and any other value as a number.
+template <auto kValue>
+constexpr bool is_enumerator() {
+  const char last = std::end(__PRETTY_FUNCTION__)[-3];  // Before the closing bracket.
+  return last < '0' || last > '9';
+}
+
+template <typename Enum>
+constexpr bool has_a_word_for_each() {
+  constexpr std::size_t kCount = words_for(Enum{}).size();
+  return is_enumerator<static_cast<Enum>(kCount - 1)>() &&
+         !is_enumerator<static_cast<Enum>(kCount)>();
+}
+
 template <typename Enum>
 std::string_view word(Enum value) {
+  static_assert(has_a_word_for_each<Enum>(), "add the new enumerator's word to its list above");
   constexpr auto kWords = words_for(Enum{});
   const auto index = static_cast<std::size_t>(value);
   return index < kWords.size() ? kWords[index] : "unknown";

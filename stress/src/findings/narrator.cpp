@@ -233,13 +233,14 @@ class Narrator {
   std::optional<Frame> place_nearest_evidence() const {
     const auto evidence = std::ranges::find_if(finding_.events, &Event::evidence);
     const bool has_evidence = evidence != finding_.events.end();
-    std::optional<Frame> on_any_thread;
-    for (auto step = finding_.steps.rbegin(); step != finding_.steps.rend(); ++step) {
-      if (step->stack.empty() || (has_evidence && step->number > evidence->after_step)) continue;
-      if (!has_evidence || step->thread == evidence->thread) return step->stack.front();
-      if (!on_any_thread) on_any_thread = step->stack.front();
+    std::optional<Frame> on_any_thread, on_that_thread;
+    for (const Step& step : finding_.steps) {
+      if (has_evidence && step.number > evidence->after_step) break;
+      if (step.stack.empty()) continue;
+      on_any_thread = step.stack.front();
+      if (has_evidence && step.thread == evidence->thread) on_that_thread = on_any_thread;
     }
-    return on_any_thread;
+    return on_that_thread ? on_that_thread : on_any_thread;
   }
 
   void tell_scenario() {

@@ -33,7 +33,7 @@ std::string notify_phrase(const scheduler::Step& step, const std::string& object
 }
 
 std::string load_phrase(const scheduler::Step& step, const std::string& object) {
-  const std::string action = "loads " + object + shown_value(": ", step.value);
+  std::string action = "loads " + object + shown_value(": ", step.value);
   if (step.result != StepResult::stale) return action;
   return action + (step.cause == 0 ? ", an old value"
                                    : fmt::format(", the old value from step {}", step.cause));

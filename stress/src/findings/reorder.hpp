@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "poolcheck/scheduler/schedule.hpp"
@@ -18,7 +19,10 @@ struct Complexity {
   std::size_t surprises = 0;  // Preemptions, and choices that are not the uneventful one.
   std::size_t switches = 0;
   std::size_t length = 0;
-  friend auto operator<=>(const Complexity&, const Complexity&) = default;
+  friend bool operator<(const Complexity& one, const Complexity& other) {
+    return std::tie(one.surprises, one.switches, one.length) <
+           std::tie(other.surprises, other.switches, other.length);
+  }
 };
 Complexity complexity_of(std::span<const scheduler::Decision> decisions);
 

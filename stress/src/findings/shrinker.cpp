@@ -129,7 +129,8 @@ void Shrinker::shrink_schedule() {
     for (std::size_t index = 0; index < proposals.size() && may_go_on(); ++index) {
       const Decisions proposal = proposals[index];
       std::optional<Failure> found = attempt({.units = {&unit, 1}, .guide = proposal});
-      if (!found || complexity_of(found->decisions) >= complexity_of(smallest_.decisions)) continue;
+      if (!found || !(complexity_of(found->decisions) < complexity_of(smallest_.decisions)))
+        continue;
       adopt(std::move(*found));
       proposals = Reorderings(smallest_.decisions);
       improved = true;

@@ -38,6 +38,8 @@ CallStack Symbolizer::user_frames(const scheduler::Trace& trace, const scheduler
   CallStack frames;
   for (std::size_t depth = 0; depth < stack.depth && depth < stack.addresses.size(); ++depth) {
     const std::uintptr_t address = stack.addresses[depth];
+    // ThreadSanitizer gives an address once for each function that is inlined there.
+    if (depth > 0 && address == stack.addresses[depth - 1]) continue;
     const auto module = std::ranges::find_if(modules, [&](const scheduler::Module& candidate) {
       return candidate.begin <= address && address < candidate.end;
     });
