@@ -78,3 +78,18 @@ function(poolcheck_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 300 LABELS ${label})
 endfunction()
+
+# poolcheck_end_to_end_tests(SUITE): each end_to_end/test_NAME.py is the CTest test SUITE.NAME.
+function(poolcheck_end_to_end_tests suite)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  set(environment POOLCHECK=$<TARGET_FILE:poolcheck_command>
+                  PYTHONPATH=${PROJECT_SOURCE_DIR}/cli/tests/end_to_end)
+  file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    string(REGEX REPLACE "^test_" "${suite}." name ${name})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script} --verbose)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 COST 100 LABELS end-to-end
+                         ENVIRONMENT "${environment}")
+  endforeach()
+endfunction()
