@@ -23,6 +23,7 @@ add_library(poolcheck_stress STATIC
   src/findings/phrases.cpp
   src/findings/reorder.cpp
   src/findings/shrinker.cpp
+  src/findings/test_output.cpp
   src/findings/waits.cpp
   src/processes/link_flags.cpp
   src/processes/worker_process.cpp
@@ -86,6 +87,8 @@ add_custom_command(OUTPUT boost_context.o VERBATIM
                            ${POOLCHECK_CONTEXT_ARCHIVE} -o boost_context.o)
 add_library(poolcheck_tsan STATIC ${CMAKE_CURRENT_BINARY_DIR}/boost_context.o)
 target_link_libraries(poolcheck_tsan PRIVATE poolcheck_scheduler_threads ${worker_parts})
+# Inside the user's program, having no lines is what tells the engine's frames from the user's.
+target_compile_options(poolcheck_scheduler_threads PRIVATE -g0)
 set_target_properties(poolcheck_tsan PROPERTIES LINKER_LANGUAGE CXX)
 
 add_custom_target(poolcheck_worker_libraries

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures `poolcheck check` on a plain mutex pool with futures, generating and judging included.
 
-Usage: check_speed.py POOLCHECK [--memory]
+Usage: check_speed.py POOLCHECK [--memory SCHEDULES]
 """
 import json
 import statistics
@@ -49,8 +49,8 @@ def resident_kib(process):
     return own + sum(resident_kib(child) for child in children)
 
 
-def memory(poolcheck, report):
-    process = start(poolcheck, report, 10_000_000, "--jobs", "2")
+def memory(poolcheck, report, schedules):
+    process = start(poolcheck, report, schedules, "--jobs", "2")
     samples = []
     while process.poll() is None:
         try:
@@ -67,4 +67,7 @@ if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
-        (memory if "--memory" in sys.argv else speed)(sys.argv[1], Path(folder) / "report.json")
+        if sys.argv[2:3] == ["--memory"]:
+            memory(sys.argv[1], Path(folder) / "report.json", sys.argv[3])
+        else:
+            speed(sys.argv[1], Path(folder) / "report.json")

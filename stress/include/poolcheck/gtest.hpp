@@ -50,6 +50,7 @@ inline std::string this_tests_name() {
 
 inline void expect_held(const CommandResult& result) {
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+  if (result.not_exercised) GTEST_SKIP() << "poolcheck found nothing here to exercise.";
   if (result.status != 0) ADD_FAILURE_AT(test.file(), test.line()) << result.output;
 }
 
@@ -67,9 +68,7 @@ class InvariantTest : public testing::Test {
 
   void TestBody() override {
     if (is_under_control()) drive_as_worker(pool_);
-    const CommandResult result = run_poolcheck("check", this_tests_name(), options_);
-    if (result.not_exercised) GTEST_SKIP() << "No scenario for this adapter exercises it.";
-    expect_held(result);
+    expect_held(run_poolcheck("check", this_tests_name(), options_));
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "findings/phrases.hpp"
+#include "findings/test_output.hpp"
 #include "findings/waits.hpp"
 #include "worker/hash.hpp"
 #include "worker/symptoms.hpp"
@@ -74,7 +75,11 @@ Marks marks_of_ending(const Finding& finding, const Symptoms& symptoms,
       // A thread that outlives its pool trips over one member after another.
       if (circumstances.is_pool) return {culprit.empty() ? "" : culprit.back().function};
       return {innermost_function(culprit), innermost_function(earlier)};
-    case scheduler::Ending::exited: return {fmt::format("status {}", symptoms.outcome.status)};
+    case scheduler::Ending::exited: {
+      const std::vector<std::string> tests = failed_tests(finding.output).names;
+      if (!tests.empty()) return {tests.begin(), tests.end()};
+      return {fmt::format("status {}", symptoms.outcome.status)};
+    }
     default: return {innermost_function(culprit)};
   }
 }

@@ -4,12 +4,14 @@
 
 #include "findings/kinship.hpp"
 #include "findings/shrinker.hpp"
+#include "findings/test_output.hpp"
 
 namespace poolcheck::stress {
 namespace {
 
 constexpr std::chrono::seconds kLongestHurriedShrink(2);
 constexpr std::uint32_t kLivelockGrowth = 8;
+constexpr int kFailedRunsToLookAt = 128;
 
 std::optional<Failure> run_again(Session& session, WorkerProcess& worker, const Failure& failure,
                                  Unit unit, Trial trial) {
@@ -41,13 +43,40 @@ bool outlasts_patience(Session& session, const Failure& failure) {
 Investigator::Investigator(const Subject& subject, properties::InvariantSet wanted)
     : subject_(subject), wanted_(wanted) {}
 
+// libstdc++ 12 races with itself in these, in ways that no caller can avoid.
+bool Investigator::is_standard_librarys_race(const Symptoms& symptoms,
+                                             const WorkerProcess& worker) {
+  constexpr auto kFunctions = words("std::ctype::narrow", "std::ctype::widen", "std::_Sp_atomic::");
+  if (symptoms.violation.invariant != properties::Invariant::no_data_race) return false;
+  const scheduler::Trace& trace = worker.channel().trace;
+  return std::ranges::any_of(kFunctions, [&](std::string_view function) {
+    return symbolizer_.is_inside(trace, trace.culprit.stack, function) &&
+           symbolizer_.is_inside(trace, trace.earlier.stack, function);
+  });
+}
+
+// A worker cannot tell one failed test from another, so for a while it passes over only the very
+// schedules that have been looked at.
+void Investigator::get_past(Session& session, Symptoms symptoms, const Finding& finding) {
+  if (!failed_tests(finding.output).names.empty() && ++failed_runs_seen_ < kFailedRunsToLookAt) {
+    symptoms.key = symptoms.instance;
+  }
+  session.knowledge.add(symptoms);
+}
+
 bool Investigator::is_accounted_for(const Finding& finding) {
+  const std::vector<std::string> tests = failed_tests(finding.output).names;
+  if (!tests.empty() && !finding.culprit && finding.waits.empty()) {
+    return std::ranges::all_of(
+        tests, [&](const std::string& test) { return failed_tests_.contains(test); });
+  }
   return std::ranges::any_of(cases_, [&](Finding& known) { return absorb(known, finding); });
 }
 
 Investigator::Result Investigator::open_case(const Failure& failure, Finding finding,
                                              bool is_pool) {
   cases_.push_back(finding);
+  for (const std::string& test : failed_tests(finding.output).names) failed_tests_.insert(test);
   Recording recording;
   recording.header = {
       finding.id,
@@ -68,9 +97,10 @@ Investigator::Result Investigator::open_case(const Failure& failure, Finding fin
 
 std::optional<Investigator::Result> Investigator::conclude(Session& session, const Failure& failure,
                                                            const WorkerProcess& worker) {
-  session.knowledge.add(failure.symptoms);
   Finding finding = narrate(session, failure, worker, symbolizer_);
-  if (is_accounted_for(finding)) return std::nullopt;
+  get_past(session, failure.symptoms, finding);
+  if (is_standard_librarys_race(failure.symptoms, worker) || is_accounted_for(finding))
+    return std::nullopt;
   return open_case(failure, std::move(finding), session.is_pool());
 }
 
@@ -81,11 +111,12 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session,
   if (session.engine() == Engine::native) return conclude(session, failure, finder);
 
   // Where the place decides the cause, a look is cheaper than shrinking.
-  if (target_for(failure.symptoms).same_signature && !cases_.empty()) {
+  if (target_for(failure.symptoms).same_signature) {
     WorkerProcess& worker = session.worker(0);
     const std::optional<Failure> seen = explain(session, worker, failure);
-    if (seen && is_accounted_for(narrate(session, *seen, worker, symbolizer_))) {
-      session.knowledge.add(failure.symptoms);
+    const Finding look = seen ? narrate(session, *seen, worker, symbolizer_) : Finding{};
+    if (seen && (is_standard_librarys_race(seen->symptoms, worker) || is_accounted_for(look))) {
+      get_past(session, failure.symptoms, look);
       return std::nullopt;
     }
   }
@@ -106,12 +137,15 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session,
     const std::optional<Failure> confirmed = explain(session, fresh, *candidate);
     if (!confirmed) continue;
     Finding finding = narrate(session, *confirmed, fresh, symbolizer_);
+    const bool is_failed_test = !failed_tests(finding.output).names.empty();
     if (is_accounted_for(finding)) {
+      // Shrinking may have lost the new failure among known ones.
+      if (is_failed_test && candidate != &failure) continue;
       learn();
       return std::nullopt;
     }
     if (outlasts_patience(session, *confirmed)) {
-      learn();
+      is_failed_test ? get_past(session, failure.symptoms, finding) : learn();
       return open_case(*confirmed, std::move(finding), session.is_pool());
     }
     if (session.rules.livelock_steps < scheduler::kConfirmingLivelockSteps) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <set>
 
 #include "files/replay_file.hpp"
 #include "findings/narrator.hpp"
@@ -38,6 +38,8 @@ class Investigator {
 
  private:
   bool is_accounted_for(const Finding& finding);
+  bool is_standard_librarys_race(const Symptoms& symptoms, const WorkerProcess& worker);
+  void get_past(Session& session, Symptoms symptoms, const Finding& finding);
   Result open_case(const Failure& failure, Finding finding, bool is_pool);
 
   const Subject& subject_;
@@ -45,6 +47,8 @@ class Investigator {
   Symbolizer symbolizer_;
   std::vector<Finding> cases_;
   std::string unconfirmed_;
+  std::set<std::string> failed_tests_;  // In the cases so far.
+  int failed_runs_seen_ = 0;
 };
 
 }  // namespace poolcheck::stress

@@ -1,6 +1,6 @@
 #include "findings/narrator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -8,6 +8,7 @@
 #include "findings/cast.hpp"
 #include "findings/cause.hpp"
 #include "findings/phrases.hpp"
+#include "findings/test_output.hpp"
 #include "findings/waits.hpp"
 #include "poolcheck/properties/words.hpp"
 #include "worker/symptoms.hpp"
@@ -75,6 +76,11 @@ class Narrator {
       finding_.sentence = properties::violation_sentence(failure_.unit.scenario, violation);
     }
     if (finding_.earlier) finding_.sanitizer_report = sanitizer_report;
+    if (waits_in_standard_semaphore()) {
+      finding_.sentence +=
+          " A thread waits in std::counting_semaphore, which can itself lose a wake-up in "
+          "libstdc++ 12 (GCC bug 104928).";
+    }
     if (!finding_.location) finding_.location = place_nearest_evidence();
     if (session_.is_pool()) tell_scenario();
     tell_threads();
@@ -165,6 +171,14 @@ class Narrator {
     return best == finding_.waits.end() ? nullptr : &*best;
   }
 
+  bool waits_in_standard_semaphore() {
+    const auto threads =
+        std::span(trace_.threads).first(is_hang(outcome_) ? trace_.thread_count : 0);
+    return std::ranges::any_of(threads, [&](const scheduler::ThreadEnd& end) {
+      return end.blocked && symbolizer_.is_inside(trace_, end.stack, "std::__atomic_semaphore::");
+    });
+  }
+
   void tell_hang() {
     const Wait* wait = main_wait();
     const std::string who = wait != nullptr ? cast_.name(wait->thread) : "a thread";
@@ -177,6 +191,8 @@ class Narrator {
       finding_.sentence =
           fmt::format("Lost wake-up: {} waits for ever{}, because the notify came before its wait.",
                       who, where);
+    } else if (wait != nullptr && wait->stack.empty() && circumstances().task_stranded) {
+      finding_.sentence = "Deadlock: a task was accepted and never starts, and no thread can run.";
     } else {
       finding_.sentence =
           fmt::format("Deadlock: {} waits for ever{}, and no thread can run.", who, where);
@@ -208,6 +224,12 @@ class Narrator {
         finding_.culprit = side_of(trace_.culprit, crash_phrase(outcome_));
       }
       finding_.sentence = fmt::format("The program {}.", crash_phrase(outcome_));
+      const FailedTests tests = failed_tests(finding_.output);
+      if (outcome_.ending == Ending::exited && !tests.names.empty()) {
+        finding_.sentence = fmt::format("A test fails: {}.", fmt::join(tests.names, ", "));
+        finding_.location = tests.first_failure;
+        return;
+      }
     } else {
       finding_.culprit =
           side_of(trace_.culprit, access_phrase(trace_.culprit, object_at(trace_.culprit)));

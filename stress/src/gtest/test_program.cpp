@@ -97,7 +97,8 @@ CommandResult run_poolcheck(const char* subcommand, const std::string& test,
   CommandResult result = capture(std::move(words));
   constexpr int kInconclusive = 3;
   result.not_exercised = result.status == kInconclusive &&
-                         result.output.find(stress::kRequiredButMissed) != std::string::npos;
+                         (result.output.find(stress::kRequiredButMissed) != std::string::npos ||
+                          result.output.find(stress::kTestSkipsItself) != std::string::npos);
   return result;
 }
 

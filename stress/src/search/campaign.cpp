@@ -193,6 +193,13 @@ void Campaign::count_run_of(const WorkerProcess& worker) {
 void Campaign::publish(Finding finding) {
   finding.known = std::ranges::count(options_.baseline, finding.id) > 0;
   settled_ = settled_ || (options_.fail_fast && !finding.known) || finding.invariant == decisive_;
+  if (subject_.kind == SubjectKind::program && finding.first_schedule == 1 &&
+      finding.invariant == properties::info(Invariant::no_crash).name && finding.replays_exactly &&
+      std::ranges::none_of(finding.steps, &Step::preempts) && decisive_.empty()) {
+    note(finding.id +
+         " needs no preemption, so it may not depend on timing. The program's standard input is "
+         "empty.");
+  }
   report_.findings.push_back(std::move(finding));
   if (observer_.on_finding) observer_.on_finding(report_.findings.back());
 }

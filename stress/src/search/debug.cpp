@@ -8,7 +8,7 @@
 namespace poolcheck::stress {
 namespace {
 
-// gdb stops inside the engine. This moves it to the user's code, on another thread if need be.
+// gdb stops inside the engine. This moves it to the user's code, at the end on any thread.
 std::string frame_chooser() {
   return fmt::format(R"py(
 def poolcheck_is_users(frame):
@@ -22,7 +22,8 @@ def poolcheck_show_users_frame(event):
     if not (gdb.newest_frame().name() or "").startswith("poolcheck_at_"):
         return
     stopped = gdb.selected_thread()
-    for thread in (stopped, *gdb.selected_inferior().threads()):
+    at_end = gdb.newest_frame().name().startswith("poolcheck_at_end")
+    for thread in (stopped, *(gdb.selected_inferior().threads() if at_end else ())):
         thread.switch()
         frame = gdb.newest_frame()
         while frame is not None and not poolcheck_is_users(frame):

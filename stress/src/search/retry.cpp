@@ -65,6 +65,7 @@ Retry retry(Campaign& campaign, Session& session, const Recording& recording,
       trial.follow = follow;
       const std::optional<Failure> similar = session.try_once(trial);
       if (!similar) continue;
+      campaign.count_run_of(session.worker(0));
       campaign.investigate(session, *similar, session.worker(0), 1);
       break;
     }

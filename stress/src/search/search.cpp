@@ -5,6 +5,7 @@
 
 #include "search/proof.hpp"
 #include "search/retry.hpp"
+#include "search/verdict.hpp"
 
 namespace poolcheck::stress {
 namespace {
@@ -67,8 +68,28 @@ void check_program_has_work(Campaign& campaign, Session& session, const Units& u
   const Tally& tally = worker.channel().response.finished;
   if (has_filter && worker.output().find("] 0 tests from 0 test") != std::string::npos) {
     campaign.give_up("the filter matches no test");
+  } else if (has_filter && tally.threads_started == 0 &&
+             worker.output().find("[  SKIPPED ]") != std::string::npos) {
+    campaign.give_up(std::string(kTestSkipsItself));
   } else if (tally.schedules > 0 && tally.threads_started == 0 && !campaign.has_findings()) {
     campaign.give_up("the program starts no thread, so there is nothing to explore");
+  }
+}
+
+// Sleeping to let another thread get ahead is the commonest flaky test, and by default it works.
+void mention_sleeps(Campaign& campaign, Session& session, const Units& units) {
+  const Unit first = *units.unit(0, 1);
+  const Tally& tally = campaign.tally();
+  const bool is_short = tally.steps < tally.schedules * scheduler::Trace::kCapacity;
+  if (first.rules.early_timeouts || session.engine() != Engine::controlled || !is_short) return;
+  WorkerProcess& worker = session.worker(0);
+  session.run(worker, {.units = {&first, 1}, .explain = true});
+  const scheduler::Trace& trace = worker.channel().trace;
+  if (std::ranges::count(std::span(trace.steps).first(trace.step_count),
+                         scheduler::OperationKind::sleep, &scheduler::Step::operation) > 0) {
+    campaign.note(
+        "The program sleeps, and every sleep lasted until the other threads had blocked. To find "
+        "code that relies on that, add --faults timeout,spurious-wake.");
   }
 }
 
@@ -136,6 +157,8 @@ Report search(const Subject& subject, const Options& given, const Observer& obse
         check_program_has_work(campaign, session, units);
       if (options.exhaustive_bound) return prove(campaign, session, options);
       campaign.search(session, units, schedules_for(share, options), options.shard);
+      if (!session.is_pool() && !campaign.has_findings() && !campaign.stop_requested())
+        mention_sleeps(campaign, session, units);
     };
     const Campaign::Turn turn = campaign.take_turn(
         share.engine, time_for(share, options, judged, campaign.elapsed()), work);

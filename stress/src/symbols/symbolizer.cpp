@@ -6,11 +6,32 @@
 #include "symbols/libraries.hpp"
 
 namespace poolcheck::stress {
+namespace {
+
+// Calls `visit(file, address in the file)` for each address outside the runtime's libraries.
+template <typename Visit>
+void for_each_place(const scheduler::Trace& trace, const scheduler::Stack& stack, Visit visit) {
+  const auto modules = std::span(trace.modules)
+                           .first(std::min<std::size_t>(trace.module_count, trace.modules.size()));
+  for (std::size_t depth = 0; depth < stack.depth && depth < stack.addresses.size(); ++depth) {
+    const std::uintptr_t address = stack.addresses[depth];
+    // ThreadSanitizer gives an address once for each function that is inlined there.
+    if (depth > 0 && address == stack.addresses[depth - 1]) continue;
+    const auto module = std::ranges::find_if(modules, [&](const scheduler::Module& candidate) {
+      return candidate.begin <= address && address < candidate.end;
+    });
+    if (module == modules.end() || is_runtime_library(module->path.data())) continue;
+    visit(module->path.data(), address - module->bias);
+  }
+}
+
+}  // namespace
 
 bool is_users(const Frame& frame) {
   const auto in_file = [&](auto part) { return frame.file.find(part) != std::string::npos; };
   // Some pools put themselves in namespace std. Where there is a line, the file tells them apart.
-  const bool is_placed_in_std = frame.line != 0 && frame.function.starts_with("std::");
+  const bool is_placed_in_std = frame.line != 0 && frame.function.starts_with("std::") &&
+                                !frame.function.starts_with("std::_");
   const auto in_name = [&](auto prefix) {
     return !is_placed_in_std && frame.function.starts_with(prefix);
   };
@@ -33,21 +54,24 @@ const CallStack& Symbolizer::user_frames_at(const std::string& path, std::uintpt
 }
 
 CallStack Symbolizer::user_frames(const scheduler::Trace& trace, const scheduler::Stack& stack) {
-  const auto modules = std::span(trace.modules)
-                           .first(std::min<std::size_t>(trace.module_count, trace.modules.size()));
   CallStack frames;
-  for (std::size_t depth = 0; depth < stack.depth && depth < stack.addresses.size(); ++depth) {
-    const std::uintptr_t address = stack.addresses[depth];
-    // ThreadSanitizer gives an address once for each function that is inlined there.
-    if (depth > 0 && address == stack.addresses[depth - 1]) continue;
-    const auto module = std::ranges::find_if(modules, [&](const scheduler::Module& candidate) {
-      return candidate.begin <= address && address < candidate.end;
-    });
-    if (module == modules.end() || is_runtime_library(module->path.data())) continue;
-    const CallStack& found = user_frames_at(module->path.data(), address - module->bias);
+  for_each_place(trace, stack, [&](const std::string& path, std::uintptr_t address) {
+    const CallStack& found = user_frames_at(path, address);
     frames.insert(frames.end(), found.begin(), found.end());
-  }
+  });
   return frames;
+}
+
+bool Symbolizer::is_inside(const scheduler::Trace& trace, const scheduler::Stack& stack,
+                           std::string_view prefix) {
+  bool found = false;
+  for_each_place(trace, stack, [&](const std::string& path, std::uintptr_t address) {
+    for (const Frame& frame :
+         files_.try_emplace(path, path).first->second.debug_info.frames_at(address)) {
+      found = found || frame.function.starts_with(prefix);
+    }
+  });
+  return found;
 }
 
 }  // namespace poolcheck::stress

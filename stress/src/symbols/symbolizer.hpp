@@ -15,6 +15,10 @@ class Symbolizer {
  public:
   CallStack user_frames(const scheduler::Trace& trace, const scheduler::Stack& stack);
 
+  // Whether the name of any function on the stack, the user's or not, begins like this.
+  bool is_inside(const scheduler::Trace& trace, const scheduler::Stack& stack,
+                 std::string_view prefix);
+
  private:
   struct File {
     explicit File(const std::string& path) : debug_info(path) {}

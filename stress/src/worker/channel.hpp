@@ -108,7 +108,8 @@ struct Symptoms {
   scheduler::Outcome outcome;
   faults::KindSet fired;
   Traits traits;
-  std::uint64_t key = 0;  // Equal for failures that look alike.
+  std::uint64_t key = 0;       // Equal for failures that look alike.
+  std::uint64_t instance = 0;  // A key for this one schedule alone.
 };
 
 enum class Answer : std::uint8_t {

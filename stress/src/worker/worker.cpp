@@ -95,9 +95,11 @@ bool report_violation(const Unit& unit, const scheduler::Outcome& outcome,
   Response& response = channel().response;
   for (const properties::Violation& violation : judgement.violations()) {
     if (!request.wanted.contains(violation.invariant)) continue;
-    const Symptoms symptoms =
+    Symptoms symptoms =
         symptoms_of(violation, outcome, judgement.fired, unit.scenario, channel().history);
-    if (request.target.active ? !matches(request.target, symptoms) : is_known(symptoms.key)) {
+    symptoms.instance = mix(symptoms.key, unit.seed, response.schedule, unit.bound);
+    if (request.target.active ? !matches(request.target, symptoms)
+                              : is_known(symptoms.key) || is_known(symptoms.instance)) {
       continue;
     }
     keep_decisions();

@@ -35,6 +35,10 @@ class Engines(SupervisorTest):
         self.assertEqual([wait["stack"][0]["function"] for wait in hang["waits"]],
                          ["together", "await_ready"])
 
+    def test_a_pass_that_rests_on_sleeps_says_so(self):
+        self.assertIn("--faults timeout", self.mishap("slow", status=HELD)["notes"][0])
+        self.assertEqual(self.mishap("fine", status=HELD)["notes"], [])
+
     def test_native_does_not_take_sleep_for_a_hang(self):
         self.mishap("slow", engine="native", schedules=1, status=HELD)
         self.mishap("sleeper", "--time", 0.1, engine="native", status=INCONCLUSIVE)
