@@ -24,6 +24,16 @@ constexpr const char* kVoidFuture = R"(  template <class Done>
   };
 )";
 
+// The exact type, since a task's own exception may derive from it.
+constexpr const char* kIsRefusal = R"(  static bool is_refusal(std::exception_ptr error) try {{
+    std::rethrow_exception(error);
+  }} catch (const {0}& refusal) {{
+    return typeid(refusal) == typeid({0});
+  }} catch (...) {{
+    return false;
+  }}
+)";
+
 constexpr const char* kAdvice = R"(// An adapter for {type}, inferred by poolcheck. Check it with
 //
 //   poolcheck check THIS_FILE{arguments}
@@ -92,20 +102,13 @@ std::string members_text(const Candidates& candidates, const Plan& plan, bool wi
     if (name == "wait_idle_for") {
       text += "  bool wait_idle_for(std::chrono::milliseconds timeout) { return " + call + "; }\n";
     } else if (stops_the_pool(name)) {
-      text +=
-          "  void " + name + "() {\n    if (!std::exchange(stopped, true)) " + call + ";\n  }\n";
+      text += fmt::format("  void {}() {{\n    if (!std::exchange(stopped, true)) {};\n  }}\n",
+                          name, call);
     } else {
-      text += "  void " + name + "() { " + call + "; }\n";
+      text += fmt::format("  void {}() {{ {}; }}\n", name, call);
     }
   }
-  if (!plan.refusal_type.empty()) {
-    text +=
-        "  static bool is_refusal(std::exception_ptr error) try {\n    "
-        "std::rethrow_exception(error);\n"
-        "  } catch (const " +
-        plan.refusal_type + "& refusal) {\n    return typeid(refusal) == typeid(" +
-        plan.refusal_type + ");\n  } catch (...) {\n    return false;\n  }\n";
-  }
+  if (!plan.refusal_type.empty()) text += fmt::format(kIsRefusal, plan.refusal_type);
   if (!stops) return text + "\n";
   return text + "\n  bool stopped = false;" +
          (with_comments ? "  // Not every pool may be stopped twice." : "") + "\n";

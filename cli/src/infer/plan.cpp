@@ -229,32 +229,32 @@ class Planner {
   }
 
   void decide_after_close() {
-    std::vector<Experiment> late;
-    if (!plan_.contract.contains("destructor") && plan_.closes_first.empty())
-      late.push_back({"late_child"});
+    // The first answer stands, and a member says more than the destructor does.
     for (const char* name : {"drain", "shutdown", "cancel", "close"}) {
-      if (member(name) != kNoCandidate) late.push_back({"backlog", member(name)});
+      if (member(name) != kNoCandidate) judge_late_submit({"backlog", member(name)});
     }
-    // The members come last, and say more than the destructor does.
-    for (auto experiment = late.rbegin(); experiment != late.rend(); ++experiment) {
-      const bool is_member = experiment->first != kNoCandidate;
-      const std::string fate = fact(*experiment, "fate");
-      const std::string after = "after " +
-                                (is_member ? called(experiment->first) : "the destructor begins") +
-                                ", a submit ";
-      if (fate == "failed") {
-        plan_.refusal_type = fact(*experiment, "exception");
-      } else if (fate == "broken" || (fate == "lost" && !can_refuse())) {
-        set("after_close", "poolcheck::AfterClose::ignores", after + "does nothing");
-      } else if (is_member && fate == "lost") {
-        plan_.doubts.push_back("A submit after " + called(experiment->first) +
-                               " is taken to be allowed, and so must be refused.");
-      } else if (is_member && fate == "ran") {
-        set("after_close", "poolcheck::AfterClose::undefined", after + "finds new workers");
-      } else if (is_member && holds(*experiment, "returns") && fate != "refused") {
-        set("after_close", "poolcheck::AfterClose::undefined",
-            after + "is neither refused nor ignored");
-      }
+    if (!plan_.contract.contains("destructor") && plan_.closes_first.empty()) {
+      judge_late_submit({"late_child"});
+    }
+  }
+
+  void judge_late_submit(const Experiment& experiment) {
+    const bool is_member = experiment.first != kNoCandidate;
+    const std::string fate = fact(experiment, "fate");
+    const std::string after =
+        "after " + (is_member ? called(experiment.first) : "the destructor begins") + ", a submit ";
+    if (fate == "failed") {
+      plan_.refusal_type = fact(experiment, "exception");
+    } else if (fate == "broken" || (fate == "lost" && !can_refuse())) {
+      set("after_close", "poolcheck::AfterClose::ignores", after + "does nothing");
+    } else if (is_member && fate == "lost") {
+      plan_.doubts.push_back("A submit after " + called(experiment.first) +
+                             " is taken to be allowed, and so must be refused.");
+    } else if (is_member && fate == "ran") {
+      set("after_close", "poolcheck::AfterClose::undefined", after + "finds new workers");
+    } else if (is_member && holds(experiment, "returns") && fate != "refused") {
+      set("after_close", "poolcheck::AfterClose::undefined",
+          after + "is neither refused nor ignored");
     }
   }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "builder/builder.hpp"
@@ -33,7 +34,9 @@ struct Experiment {
   std::string name;
   int first = kNoCandidate;
   int second = kNoCandidate;
-  auto operator<=>(const Experiment&) const = default;
+  bool operator<(const Experiment& other) const {
+    return std::tie(name, first, second) < std::tie(other.name, other.first, other.second);
+  }
 };
 
 // A fact is missing if the pool crashed or hung before it.
