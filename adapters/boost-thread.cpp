@@ -1,7 +1,6 @@
 // boost::basic_thread_pool.
 // poolcheck-package: libboost-thread-dev
-// poolcheck-flags: -lboost_thread
-#define BOOST_THREAD_VERSION 5
+// poolcheck-flags: -DBOOST_THREAD_VERSION=5 -lboost_thread
 #include <boost/thread/executors/basic_thread_pool.hpp>
 #include <poolcheck/adapter.hpp>
 

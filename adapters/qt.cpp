@@ -1,7 +1,7 @@
 // Qt 6's QThreadPool.
 // poolcheck-package: qt6-base-dev
 // poolcheck-pkg-config: Qt6Core
-// poolcheck-flags: -fPIC
+// poolcheck-flags: -fPIC -DQT_NO_KEYWORDS
 #include <QThreadPool>
 #include <poolcheck/adapter.hpp>
 

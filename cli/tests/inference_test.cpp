@@ -169,6 +169,18 @@ TEST_F(Planning, OneQueueThatRunsOneTaskAtATimeIsNotExcused) {
   EXPECT_THAT(plan().contract, IsEmpty());
 }
 
+TEST_F(Planning, ALockThatHoldsUpASubmitIsNoFullQueue) {
+  observed("overflow") = {{"fate", "blocked"}, {"queued", "0"}};
+  EXPECT_THAT(plan().contract, Contains(Key("when_full")));
+  observed("overtaking")["overtaken"] = "0";
+  EXPECT_THAT(plan().contract, IsEmpty());
+}
+
+TEST_F(Planning, TasksDroppedWithoutAWordForbidAPass) {
+  observed("overflow") = {{"fate", "displaced"}, {"queued", "8"}};
+  EXPECT_THAT(plan().open_question, HasSubstr("when_full"));
+}
+
 TEST_F(Planning, AnotherNumberOfThreadsIsNotJudged) {
   observed("width") = {{"threads", "2"}, {"busy", "2"}};
   EXPECT_THAT(plan().contract, ElementsAre(Key("exact_workers")));

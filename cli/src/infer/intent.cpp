@@ -59,6 +59,14 @@ bool limits_to_one_thread(const std::string& comment) {
                       "notbecalledconcurrently");
 }
 
+bool speaks_of_dropping(const Header& header, const Class& pool, const Place& submit) {
+  std::string text = comment_at(submit) + comment_at(pool.place) + opening_comment(header.file);
+  for (const std::string& word : header.words) {
+    if (word != "nodiscard") text += " " + folded(word);
+  }
+  return mentions_any(text, "drop discard oldest overwrit overrun evict lossy");
+}
+
 bool has_one_queue(const Class& pool) {
   int queues = 0;
   for (const Variable& field : pool.other_fields) {

@@ -21,6 +21,9 @@ BacklogIntent backlog_intent(const Header& header, const Class& pool);
 // Whether `comment`, in lower case, says that only one thread may make the call.
 bool limits_to_one_thread(const std::string& comment);
 
+// Whether a name in the header, or a comment on the pool or its submit, speaks of dropping tasks.
+bool speaks_of_dropping(const Header& header, const Class& pool, const Place& submit);
+
 // Whether the pool plainly has one queue and nothing else for each worker but a thread.
 bool has_one_queue(const Class& pool);
 

@@ -184,6 +184,12 @@ class Planner {
         {"displaced", {"drops_oldest", "displaces the oldest task"}},
         {"inline", {"caller_runs", "runs on the caller"}}};
     if (!policies.contains(fate)) return;
+    // A submit that waits although nothing is queued and a worker is free has met no bound.
+    if (fate == "blocked" && fact({"overflow"}, "queued") == "0" &&
+        fact({"overtaking"}, "overtaken") == "0" && has_one_queue(candidates_.pool)) {
+      return;
+    }
+    if (is_among(fate, "broken lost displaced")) doubt_dropping();
     set("when_full", "poolcheck::WhenFull::" + policies.at(fate).value,
         "a submit to a full queue " + policies.at(fate).reason);
     if (fate == "failed") plan_.refusal_type = fact({"overflow"}, "exception");
@@ -198,6 +204,15 @@ class Planner {
         plan_.doubts.push_back("Given a capacity of " + asked + ", the queue took " + queued +
                                " tasks, so its size is not judged.");
     }
+  }
+
+  void doubt_dropping() {
+    const Place& submit = candidates_.all[plan_.basics.submit].place;
+    if (speaks_of_dropping(header_, candidates_.pool, submit)) return;
+    plan_.doubts.emplace_back("A full queue drops accepted tasks, which may be a bug.");
+    plan_.open_question =
+        "a full queue drops tasks that the pool accepted, and nothing in the header says whether "
+        "it is meant to; set Contract::when_full in an adapter";
   }
 
   void decide_destructor() {
