@@ -73,9 +73,8 @@ void check_output_paths(const Words& inputs, const std::map<std::string, std::st
     // As when the option's own value is left out, and it takes the next word.
     const bool is_code = file_kind(file) != FileKind::unknown;
     if (is_code || !taken.insert(identity(file)).second) {
-      throw stress::InputError(
-          option + " would overwrite " + file +
-          (is_code ? ", which is named like code" : ", which this command also reads or writes"));
+      const char* reason = is_code ? "is named like code" : "this command also reads or writes";
+      throw stress::InputError(join({option, " would overwrite ", file, ", which ", reason}, ""));
     }
   }
 }
