@@ -111,6 +111,7 @@ bool is_worker_process() {
   if (current == nullptr || run.past_checkpoint) return;
   warm_up();
   main_at_checkpoint.pending.kind = OperationKind::harness;
+  main_at_checkpoint.name = current->name;
   main_at_checkpoint.handle = current->handle;
   main_at_checkpoint.stack_begin = current->stack_begin;
   main_at_checkpoint.stack_size = current->stack_size;

@@ -94,6 +94,7 @@ struct alignas(256) Thread {  // A power of two in size makes indexing a shift.
   void* (*routine)(void*) = nullptr;
   void* argument = nullptr;
   void* result = nullptr;
+  std::array<char, 16> name{"program"};
 
   // Set by the engine.
   pthread_t handle = 0;

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <array>
 #include <cerrno>
+#include <charconv>
 #include <string_view>
 
 #include "core/state.hpp"
@@ -12,7 +14,14 @@
 namespace poolcheck::scheduler {
 namespace {
 
-long program_file = -1;  // What the workers lock.
+// The workers of one search have one parent, so they lock its folder under /proc.
+long shared_lock = -1;
+
+long open_shared_lock() {
+  std::array<char, 32> path{"/proc/"};
+  std::to_chars(path.begin() + std::string_view(path.data()).size(), &path.back(), kernel(SYS_getppid));
+  return open_out_of_the_way(path.data());
+}
 
 bool opens_to_write(long path, long flags) {
   return (flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)) != 0 && path != 0 &&
@@ -35,13 +44,13 @@ bool changes_files(long number, const SyscallArguments& arguments) {
 void begin_changing_files() {
   checkpoint();
   if (std::exchange(run.outcome.changed_files, true)) return;
-  if (program_file < 0) program_file = open_out_of_the_way("/proc/self/exe");
-  while (kernel(SYS_flock, program_file, LOCK_EX) == -EINTR) {
+  if (shared_lock < 0) shared_lock = open_shared_lock();
+  while (kernel(SYS_flock, shared_lock, LOCK_EX) == -EINTR) {
   }
 }
 
 void end_changing_files() {
-  if (run.outcome.changed_files) kernel(SYS_flock, program_file, LOCK_UN);
+  if (run.outcome.changed_files) kernel(SYS_flock, shared_lock, LOCK_UN);
 }
 
 }  // namespace poolcheck::scheduler

@@ -8,7 +8,7 @@ namespace poolcheck::scheduler {
 
 bool changes_files(long number, const SyscallArguments& arguments);
 
-// Takes the checkpoint, if that is still to come, and keeps other workers of the same program from
+// Takes the checkpoint, if that is still to come, and keeps other workers of the same search from
 // changing files until the schedule ends.
 void begin_changing_files();
 void end_changing_files();

@@ -123,8 +123,4 @@ POOLCHECK_EXPORT int sched_getcpu() {
   return current == nullptr ? POOLCHECK_REAL(sched_getcpu)() : current->id % kProcessors;
 }
 
-POOLCHECK_EXPORT int pthread_setname_np(pthread_t thread, const char* name) {
-  return current == nullptr ? POOLCHECK_REAL(pthread_setname_np)(thread, name) : 0;
-}
-
 }  // namespace poolcheck::scheduler

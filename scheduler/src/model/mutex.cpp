@@ -18,6 +18,7 @@ namespace poolcheck::scheduler {
 namespace {
 
 constexpr int kDestroyedMutex = -1;
+constexpr int kRobustMutex = 16;
 
 int type_of(const pthread_mutex_t& mutex) { return mutex.__data.__kind & 3; }
 int owner_tag(const Thread& thread) { return thread.id + 1; }
@@ -30,6 +31,10 @@ bool can_nest(const Thread& thread, const pthread_mutex_t& mutex) {
 
 void check_mutex(Thread& self, const pthread_mutex_t& mutex) {
   check_usable(self, &mutex, mutex.__data.__kind == kDestroyedMutex, "a destroyed mutex");
+  if ((mutex.__data.__kind & kRobustMutex) != 0 && mutex.__data.__kind != kDestroyedMutex)
+      [[unlikely]] {
+    end_at(self.pending.site, Ending::unsupported, "robust mutexes");
+  }
 }
 
 int try_lock_mutex(Thread& self, pthread_mutex_t& mutex, Site site) {

@@ -2,7 +2,9 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <string_view>
 
 #include "core/ending.hpp"
 #include "core/fairness.hpp"
@@ -132,6 +134,7 @@ POOLCHECK_HOT_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t*
   child.identity = static_cast<std::uint32_t>(mix(self.identity, ++self.children));
   child.detached = detach_state == PTHREAD_CREATE_DETACHED;
   child.wants_larger_stack = stack_size > kStackSize;
+  child.name = self.name;
   child.routine = routine;
   child.argument = argument;
   child.pending.site = reinterpret_cast<Site>(routine);
@@ -184,6 +187,25 @@ POOLCHECK_EXPORT void pthread_exit(void* result) {
   if (current != nullptr) current->result = result;
   POOLCHECK_REAL(pthread_exit)(result);
   __builtin_unreachable();
+}
+
+POOLCHECK_EXPORT int pthread_setname_np(pthread_t handle, const char* name) {
+  if (current == nullptr) return POOLCHECK_REAL(pthread_setname_np)(handle, name);
+  Thread* thread = thread_of(handle);
+  if (thread == nullptr) return ESRCH;
+  const std::string_view text = name;
+  if (text.size() >= thread->name.size()) return ERANGE;
+  thread->name[text.copy(thread->name.data(), text.size())] = 0;
+  return 0;
+}
+
+POOLCHECK_EXPORT int pthread_getname_np(pthread_t handle, char* name, std::size_t size) {
+  if (current == nullptr) return POOLCHECK_REAL(pthread_getname_np)(handle, name, size);
+  const Thread* thread = thread_of(handle);
+  if (thread == nullptr) return ESRCH;
+  if (size < thread->name.size()) return ERANGE;
+  std::ranges::copy(thread->name, name);
+  return 0;
 }
 
 POOLCHECK_EXPORT int pthread_cancel(pthread_t handle) {

@@ -12,6 +12,7 @@
 #include "core/choices.hpp"
 #include "core/ending.hpp"
 #include "core/engine.hpp"
+#include "core/grain.hpp"
 #include "core/interpose.hpp"
 #include "core/kernel.hpp"
 #include "core/modules.hpp"
@@ -29,7 +30,6 @@ namespace poolcheck::scheduler {
 namespace {
 
 namespace context = boost::context::detail;
-
 
 ChildState* child_state = nullptr;
 context::fcontext_t program_at_checkpoint_context = nullptr;
@@ -117,6 +117,7 @@ bool engine::execute(bool show_output) {
     resume_program();
   }
   await_child(child, *child_state);
+  require_fine_grain();  // What the child learnt of the program died with it.
   run.outcome = child_state->outcome;
   recorder.learnt = child_state->learnt;
   set_decision_count(child_state->decision_count);

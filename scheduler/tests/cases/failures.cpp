@@ -75,6 +75,15 @@ POOLCHECK_CASE(MemcpyRaces, "race", "schedules=50") {
   return seen;
 }
 
+POOLCHECK_CASE(StringFunctionsRace, "race", "schedules=50") {
+  std::array<char, 16> text{};
+  const char* volatile word = "word";
+  std::size_t length = 0;
+  together([&] { std::strncpy(text.data(), word, text.size() - 1); },
+           [&] { length = std::strlen(text.data()); });
+  return static_cast<int>(length);
+}
+
 POOLCHECK_CASE(AnUpdateIsLostOnceTheRaceIsKnown, "1, 2", "skip-races fibers-only") {
   volatile int value = 0;
   const auto add = [&] { value = value + 1; };

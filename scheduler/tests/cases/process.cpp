@@ -122,11 +122,29 @@ POOLCHECK_CASE(TimeIsVirtual, "24", "schedules=100") {
 }
 
 // Outcomes would differ from schedule to schedule if any of these leaked in.
-POOLCHECK_CASE(TheMachineIsAlwaysTheSame, "4", "schedules=100") {
-  const unsigned before = std::random_device()();
+POOLCHECK_CASE(TheMachineIsAlwaysTheSame, "85", "schedules=100") {
   together([] {});
-  return before == std::random_device()() ? static_cast<int>(std::thread::hardware_concurrency())
-                                          : 0;
+  return std::thread::hardware_concurrency() == 4 ? static_cast<int>(std::random_device()() % 200)
+                                                  : 255;
+}
+
+POOLCHECK_CASE(ThreadsKeepTheirNames, "1", "schedules=20") {
+  std::array<char, 16> name{};
+  together([&] {
+    pthread_setname_np(pthread_self(), "worker");
+    pthread_getname_np(pthread_self(), name.data(), name.size());
+  });
+  return std::string_view(name.data()) == "worker" ? 1 : 0;
+}
+
+POOLCHECK_CASE(ARobustMutexIsUnsupported, "unsupported", "schedules=1") {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+  pthread_mutex_t mutex;
+  pthread_mutex_init(&mutex, &attributes);
+  together([&] { pthread_mutex_lock(&mutex); });
+  return pthread_mutex_lock(&mutex);
 }
 
 POOLCHECK_CASE(TheTimeStampCounterIsVirtual, "1", "schedules=20 fibers-only") {
