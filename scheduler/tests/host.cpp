@@ -131,7 +131,7 @@ void compare_with_enumeration(Plan plan, std::uint64_t programs) {
     all_schedules += all.schedules;
   }
   print(reduced_schedules < all_schedules ? "\noutcomes: the same from fewer schedules"
-                                              : "no reduction");
+                                          : "no reduction");
   _exit(0);
 }
 

@@ -19,6 +19,7 @@
 #include "core/signals.hpp"
 #include "core/timers.hpp"
 #include "fibers/call_patches.hpp"
+#include "fibers/file_changes.hpp"
 #include "fibers/heap.hpp"
 #include "fibers/libraries.hpp"
 #include "fibers/race_detector.hpp"
@@ -29,7 +30,6 @@
 #include "fibers/system_calls.hpp"
 #include "fibers/time_stamps.hpp"
 #include "model/threads.hpp"
-#include "fibers/file_changes.hpp"
 #include "poolcheck/scheduler/host.hpp"
 
 extern "C" void* __libc_stack_end;

@@ -19,7 +19,8 @@ long shared_lock = -1;
 
 long open_shared_lock() {
   std::array<char, 32> path{"/proc/"};
-  std::to_chars(path.begin() + std::string_view(path.data()).size(), &path.back(), kernel(SYS_getppid));
+  std::to_chars(path.begin() + std::string_view(path.data()).size(), &path.back(),
+                kernel(SYS_getppid));
   return open_out_of_the_way(path.data());
 }
 
@@ -34,9 +35,20 @@ bool changes_files(long number, const SyscallArguments& arguments) {
   switch (number) {
     case SYS_open: return opens_to_write(arguments[0], arguments[1]);
     case SYS_openat: return opens_to_write(arguments[1], arguments[2]);
-    case SYS_creat: case SYS_truncate: case SYS_mkdir: case SYS_mkdirat: case SYS_rmdir:
-    case SYS_unlink: case SYS_unlinkat: case SYS_rename: case SYS_renameat: case SYS_renameat2:
-    case SYS_link: case SYS_linkat: case SYS_symlink: case SYS_symlinkat: return true;
+    case SYS_creat:
+    case SYS_truncate:
+    case SYS_mkdir:
+    case SYS_mkdirat:
+    case SYS_rmdir:
+    case SYS_unlink:
+    case SYS_unlinkat:
+    case SYS_rename:
+    case SYS_renameat:
+    case SYS_renameat2:
+    case SYS_link:
+    case SYS_linkat:
+    case SYS_symlink:
+    case SYS_symlinkat: return true;
     default: return false;
   }
 }

@@ -153,7 +153,8 @@ std::optional<long> descriptor_call(long number, const SyscallArguments& argumen
     }
     case SYS_chdir:
     case SYS_fchdir:
-      if (run.past_checkpoint && resources.directory < 0) resources.directory = open_out_of_the_way(".");
+      if (run.past_checkpoint && resources.directory < 0)
+        resources.directory = open_out_of_the_way(".");
       return kernel_call(number, arguments);
     case SYS_close: return close_descriptor(descriptor);
     default: return std::nullopt;

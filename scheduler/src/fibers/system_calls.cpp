@@ -10,9 +10,9 @@
 #include "core/kernel.hpp"
 #include "core/signals.hpp"
 #include "core/system_call_names.hpp"
+#include "fibers/file_changes.hpp"
 #include "fibers/heap.hpp"
 #include "fibers/resources.hpp"
-#include "fibers/file_changes.hpp"
 #include "model/machine.hpp"
 
 namespace poolcheck::scheduler {

@@ -18,8 +18,8 @@ namespace poolcheck::scheduler {
 inline constexpr const char* kControlVariable = "POOLCHECK_CONTROL";
 
 // Defined by the host. Called once, on a stack of its own, when the program reaches its
-// checkpoint: checkpoint(), its first thread creation, its first change to a file or its end, whichever comes first. An
-// engine may take it sooner.
+// checkpoint: checkpoint(), its first thread creation, its first change to a file or its end,
+// whichever comes first. An engine may take it sooner.
 [[noreturn]] void host_main();
 
 // Runs the program from its checkpoint to an end. Its standard output and error are discarded.

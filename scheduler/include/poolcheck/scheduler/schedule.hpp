@@ -152,7 +152,7 @@ struct Outcome {
   std::uint32_t spurious_wakes = 0;
   std::uint32_t early_timeouts = 0;
   bool was_fair = false;           // A spin made the scheduler take some steps without choosing.
-  bool changed_files = false;  // As far as the engine can tell.
+  bool changed_files = false;      // As far as the engine can tell.
   bool exhausted = false;          // This was the last schedule of an exhaustive search.
   std::array<char, 120> detail{};  // Null-terminated.
 };
