@@ -27,6 +27,19 @@ TEST(PoolFaults, HoldsTheNamedWorkerWhileOthersGoOn) {
   EXPECT_EQ(ran, 2);
 }
 
+TEST(PoolFaults, WhicheverWorkerTakesTheNextTaskIsHeld) {
+  PoolFaults faults;
+  ThreadPool pool(faults.attach({.workers = 2}));
+  auto hold = faults.hold_any_worker();
+  std::atomic<bool> ran = false;
+  pool.post([&] { ran = true; });
+  EXPECT_LT(hold.await_arrival(), 2U);
+  EXPECT_FALSE(pool.submit([&] { return ran.load(); }).get());
+  hold.release();
+  pool.wait_idle();
+  EXPECT_TRUE(ran);
+}
+
 TEST(PoolFaults, FailingTheThirdThreadUnwindsTheFirstTwo) {
   PoolFaults faults;
   faults.fail_thread_creation(3);

@@ -7,6 +7,7 @@ import os
 import pathlib
 import statistics
 import subprocess
+import sys
 import tempfile
 
 HERE = pathlib.Path(__file__).resolve().parent
@@ -58,6 +59,11 @@ class Bench:
             ratio = statistics.median(each[column] / each[0] for each in rounds)
             print(f"{name:<30}{rate:>11,.0f}{ratio:>15.2f}x{target:>8}")
 
+    def check(self):
+        print("check, on a plain mutex pool with futures; targets: 100,000 and 1.8x", flush=True)
+        script = HERE.parents[1] / "stress/benchmarks/check_speed.py"
+        subprocess.run([sys.executable, script, self.options.poolcheck], check=True)
+
     def steps(self):
         steps = 3 * 6000
         print("Threads  untouched heap  ns a step")
@@ -89,7 +95,7 @@ class Bench:
 
 
 def main():
-    parts = ["speed", "steps", "depth", "aba"]
+    parts = ["speed", "check", "steps", "depth", "aba"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("poolcheck", help="the program to measure")
     parser.add_argument("--only", choices=parts, action="append")

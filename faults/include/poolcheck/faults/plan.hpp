@@ -46,13 +46,6 @@ inline constexpr std::array<KindInfo, 7> kKinds{{
 
 constexpr std::string_view name(Kind kind) { return kKinds[static_cast<std::size_t>(kind)].name; }
 
-constexpr std::optional<Kind> kind_named(std::string_view name) {
-  for (const KindInfo& info : kKinds) {
-    if (info.name == name) return info.kind;
-  }
-  return std::nullopt;
-}
-
 // In virtual time. It outlasts a slow task and a short deadline.
 inline constexpr std::chrono::milliseconds kStallTime{12};
 
