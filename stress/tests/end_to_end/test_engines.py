@@ -60,8 +60,8 @@ class Engines(SupervisorTest):
         self.assertEqual(finding["engine"], "native")
 
     def test_copies_that_share_a_file_are_not_blamed_for_it(self):
-        self.mishap("file", f"--arg={self.folder}/shared.txt", "--jobs", 4, engine="all",
-                    schedules=10000, status=HELD)
+        self.mishap("file", f"--arg={self.folder}/shared.txt", "--jobs", 4, "--time", 1,
+                    engine="all", schedules=100000, status=HELD)
 
     def test_a_fence_in_assembly_is_not_taken_for_a_missing_one(self):
         self.write("flags.c", """
