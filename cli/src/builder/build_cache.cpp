@@ -149,7 +149,7 @@ void BuildCache::publish(const fs::path& draft, const fs::path& file) {
 }
 
 bool BuildCache::claim(const fs::path& file) {
-  Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  stress::Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (descriptor.get() < 0) return false;
   flock(descriptor.get(), LOCK_SH);
   // An eviction may have come between the open and the lock.
@@ -181,7 +181,7 @@ void BuildCache::evict_least_recently_used() const {
   std::sort(files.begin(), files.end());
   for (const auto& [seconds, nanoseconds, path, bytes] : files) {
     if (total <= max_bytes_) break;
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const stress::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (flock(file.get(), LOCK_EX | LOCK_NB) == 0 && unlink(path.c_str()) == 0) total -= bytes;
   }
 }

@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
-#include "builder/descriptor.hpp"
 #include "builder/tool.hpp"
+#include "poolcheck/stress/descriptor.hpp"
 
 namespace poolcheck::cli {
 
@@ -47,7 +47,7 @@ class BuildCache {
   const std::filesystem::path folder_;
   const std::uintmax_t max_bytes_;
   std::mutex mutex_;
-  std::vector<Descriptor> claims_;  // Each holds a shared lock. Guarded by mutex_.
+  std::vector<stress::Descriptor> claims_;  // Each holds a shared lock. Guarded by mutex_.
 };
 
 // $POOLCHECK_CACHE, or else the user's cache folder; a private temporary one if that is read-only.

@@ -11,8 +11,8 @@
 #include <cstring>
 #include <sstream>
 
-#include "builder/descriptor.hpp"
 #include "builder/interrupt.hpp"
+#include "poolcheck/stress/descriptor.hpp"
 #include "poolcheck/stress/files.hpp"
 
 namespace poolcheck::cli {
@@ -66,10 +66,10 @@ ToolResult run_tool(const Words& command, const std::filesystem::path& directory
   if (pipe2(ends.data(), O_CLOEXEC) != 0) {
     throw std::system_error(errno, std::generic_category(), "pipe");
   }
-  const Descriptor from_tool(ends[0]);
-  Descriptor to_us(ends[1]);
+  const stress::Descriptor from_tool(ends[0]);
+  stress::Descriptor to_us(ends[1]);
   const pid_t child = spawn_tool(command, directory, to_us.get());
-  to_us.reset();
+  to_us = {};
 
   std::string output = read_until_end_or_interrupt(from_tool.get());
   const bool interrupted = interrupt_flag();

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "files/descriptor.hpp"
+#include "poolcheck/stress/descriptor.hpp"
 
 namespace poolcheck::stress {
 namespace {

@@ -13,9 +13,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "files/descriptor.hpp"
 #include "poolcheck/properties/invariant.hpp"
 #include "poolcheck/scheduler/host.hpp"
+#include "poolcheck/stress/descriptor.hpp"
 #include "processes/arguments.hpp"
 #include "search/verdict.hpp"
 #include "worker/worker.hpp"

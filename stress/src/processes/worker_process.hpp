@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "files/descriptor.hpp"
+#include "poolcheck/stress/descriptor.hpp"
 #include "worker/channel.hpp"
 
 namespace poolcheck::stress {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "files/descriptor.hpp"
+#include "poolcheck/stress/descriptor.hpp"
 
 namespace poolcheck::stress {
 namespace {
