@@ -28,6 +28,7 @@ add_library(poolcheck_cli STATIC
   src/builder/builder.cpp
   src/builder/builtins.cpp
   src/builder/flags.cpp
+  src/builder/inherited_flags.cpp
   src/builder/installation.cpp
   src/builder/interrupt.cpp
   src/builder/recipe.cpp

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "builder/builder.hpp"
+#include "builder/inherited_flags.hpp"
 #include "builder/interrupt.hpp"
 #include "commands/terminal.hpp"
 #include "infer/infer.hpp"
@@ -93,13 +94,23 @@ stress::Report search_recipe(stress::SubjectKind kind, const std::string& name,
 }
 
 void SearchCommand::add_options(CLI::App& app) {
+  app.add_option("--flags-from", flag_files, "A build system's compiler flags, one a line")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   options.add_options(app);
   outputs.add_options(app);
 }
 
 int SearchCommand::execute(stress::SubjectKind kind, const std::string& name) {
   const stress::Options resolved = options.resolve();
-  outputs.check_paths(recipe.sources + Words{recipe.executable});
+  outputs.check_paths(recipe.sources + flag_files + Words{recipe.executable});
+  if (!flag_files.empty() && !recipe.executable.empty()) {
+    throw stress::InputError("--flags-from needs code to compile, and --exe is built already");
+  }
+  Words inherited;
+  for (const std::string& file : flag_files)
+    inherited = inherited + read_inherited_flags(file, kind);
+  recipe.flags = inherited + recipe.flags;
   const stress::Report report =
       search_recipe(kind, name, recipe, class_name, arguments, resolved, outputs.observer(), print);
   outputs.deliver(report);

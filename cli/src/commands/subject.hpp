@@ -36,6 +36,7 @@ struct SearchCommand {
   Words arguments;
   SearchOptions options;
   Outputs outputs;
+  Words flag_files;
 };
 
 }  // namespace poolcheck::cli

@@ -102,6 +102,50 @@ class Installed(EndToEnd):
         self.assertIn("1 tests failed out of 3", output)
         self.assertRegex(output, r"count.cpp:2: error: .*\[no-data-race\]")
 
+    def test_what_cmake_would_compile_with_reaches_the_code(self):
+        macros = ("DIRECTORY OLD_STYLE DIRECTORY_OPTION FLAGS NDEBUG OPTION FOR_CXX SHELL_A SHELL_B "
+                  "NESTED SOURCE __STRICT_ANSI__").split()
+        self.write("include/found.h", "")
+        self.write("lib/CMakeLists.txt", """add_library(own own.c)
+            string(APPEND CMAKE_C_FLAGS " -DC_FLAGS")
+            target_compile_options(own PRIVATE -DOWN)""")
+        self.write("lib/own.c", "int own = OWN + C_FLAGS;")
+        self.write("a.cpp", "".join(f"#ifndef {m}\n#error no {m}\n#endif\n" for m in macros) + """
+            #include <found.h>
+            #include <pthread.h>
+            static_assert(__cplusplus == 201703 && sizeof TEXT == sizeof "a, b>");
+            int main() {
+              pthread_t thread;
+              pthread_create(&thread, nullptr, [](void* none) { return none; }, nullptr);
+              return pthread_join(thread, nullptr);
+            }""")
+        self.copy_example("first-bug")
+        self.write("CMakeLists.txt", PROJECT + """enable_language(C)
+            enable_testing()
+            find_package(poolcheck REQUIRED)
+            set(CMAKE_CXX_STANDARD 14)
+            set(CMAKE_CXX_EXTENSIONS OFF)
+            add_subdirectory(lib)
+            include_directories(include)
+            add_definitions(-DOLD_STYLE)
+            add_compile_options(-DDIRECTORY_OPTION -fsanitize=address --coverage)
+            add_library(nested INTERFACE)
+            target_compile_definitions(nested INTERFACE NESTED [[TEXT="a, b>"]])
+            target_compile_features(nested INTERFACE cxx_std_17)
+            add_library(mine INTERFACE)
+            target_link_libraries(mine INTERFACE nested)
+            target_compile_options(mine INTERFACE -DOPTION "SHELL:-D SHELL_A -D SHELL_B"
+                                   $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-DFOR_CXX>)
+            poolcheck_add_test(NAME program PROGRAM a.cpp LIBRARIES mine own OPTIONS --schedules 20)
+            poolcheck_add_test(NAME pool POOL adapter.cpp OPTIONS --fail-fast)
+            set_source_files_properties(a.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE)
+            add_compile_definitions(DIRECTORY)
+            string(APPEND CMAKE_CXX_FLAGS " -DFLAGS")""")
+        self.call("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Release")
+        ctest = ("ctest", "--test-dir", "build", "--output-on-failure", "--no-tests=error", "-R")
+        self.call(*ctest, "program")
+        self.assertIn("[no-hang]", self.call(*ctest, "pool", status=CTEST_FAILED))
+
 
 class Distributed(EndToEnd):
     def test_fetching_only_the_pool_needs_no_other_package(self):
