@@ -263,19 +263,34 @@ function(poolcheck_add_test)
     return()
   endif()
 
+  # Reports are of the whole campaign, so their options are the merge's.
+  set(file_option "--(json|junit|sarif|markdown|html|perfetto|write-baseline)")
+  set(shard_options "")
+  set(merge_options "")
+  set(previous "")
+  foreach(word IN LISTS arg_OPTIONS)
+    if(word MATCHES "^(${file_option}(=.*)?|--github|--all-steps)$"
+       OR previous MATCHES "^${file_option}$")
+      list(APPEND merge_options "${word}")
+    else()
+      list(APPEND shard_options "${word}")
+    endif()
+    set(previous "${word}")
+  endforeach()
+
   # A shard passes if it gives a verdict, whichever that is. The merge decides.
   set(reports "")
   foreach(shard RANGE 1 ${arg_SHARDS})
     set(report poolcheck-out/${arg_NAME}/shard-${shard}.json)
     list(APPEND reports ${report})
     add_test(NAME ${arg_NAME}.${shard}
-             COMMAND poolcheck::command ${command} ${arg_OPTIONS} --jobs 1
+             COMMAND poolcheck::command ${command} ${shard_options} --jobs 1
                      --shard ${shard}/${arg_SHARDS} --json ${report} -- ${flags}
              COMMAND_EXPAND_LISTS)
     set_tests_properties(${arg_NAME}.${shard} PROPERTIES ENVIRONMENT "${environment}"
                          LABELS poolcheck FIXTURES_SETUP ${arg_NAME}.shards
                          PASS_REGULAR_EXPRESSION "\n(held|violated|inconclusive): [^\n]*\n$")
   endforeach()
-  add_test(NAME ${arg_NAME} COMMAND poolcheck::command merge ${reports})
+  add_test(NAME ${arg_NAME} COMMAND poolcheck::command merge ${reports} ${merge_options})
   set_tests_properties(${arg_NAME} PROPERTIES LABELS poolcheck FIXTURES_REQUIRED ${arg_NAME}.shards)
 endfunction()

@@ -1,4 +1,5 @@
 """An installation that has been moved, the projects that use it, and the manual's walk-throughs."""
+import json
 import re
 import shutil
 import unittest
@@ -93,7 +94,7 @@ class Installed(EndToEnd):
             target_include_directories(count PUBLIC lib/include lib)
             target_compile_definitions(count PRIVATE STEP=2)
             poolcheck_add_test(NAME racy PROGRAM racy.cpp LIBRARIES count SHARDS 2
-                               OPTIONS --schedules 2000)""")
+                               OPTIONS --junit all.xml --schedules 2000 --json=all.json --github)""")
         self.call("cmake", "-B", "build")
         self.call("cmake", "--build", "build")
         self.call("build/app")
@@ -101,6 +102,10 @@ class Installed(EndToEnd):
                            status=CTEST_FAILED)
         self.assertIn("1 tests failed out of 3", output)
         self.assertRegex(output, r"count.cpp:2: error: .*\[no-data-race\]")
+        self.assertIn("::error title=poolcheck no-data-race-", output)
+        self.assertIn('failures="1"', (self.folder / "build/all.xml").read_text())
+        merged = json.loads((self.folder / "build/all.json").read_text())
+        self.assertEqual((merged["verdict"], merged["shard"]["count"]), ("violated", 1))
 
     def test_what_cmake_would_compile_with_reaches_the_code(self):
         macros = ("DIRECTORY OLD_STYLE DIRECTORY_OPTION FLAGS NDEBUG OPTION FOR_CXX SHELL_A SHELL_B "
