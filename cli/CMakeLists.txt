@@ -77,6 +77,7 @@ target_include_directories(poolcheck_trial PRIVATE include src)
 target_link_libraries(poolcheck_trial PRIVATE poolcheck_properties_headers)
 
 add_executable(poolcheck_command
+  src/commands/baseline.cpp
   src/commands/bench.cpp
   src/commands/check.cpp
   src/commands/init.cpp

@@ -8,13 +8,14 @@
 
 #include "builder/flags.hpp"
 #include "builder/interrupt.hpp"
+#include "commands/baseline.hpp"
 #include "commands/terminal.hpp"
 #include "poolcheck/stress/report_file.hpp"
 
 namespace poolcheck::cli {
 namespace {
 
-constexpr Format kBaseline = {"--write-baseline", "Write every finding down as known",
+constexpr Format kBaseline = {"--write-baseline", "Add every finding to this baseline",
                               stress::to_baseline};
 
 void require_writable(const std::filesystem::path& file) {
@@ -59,6 +60,7 @@ void Outputs::check_paths(const Words& inputs) const {
   std::map<std::string, std::string> by_option;
   for (const auto& [format, file] : files_) by_option[format->option] = file;
   check_output_paths(inputs, by_option);
+  if (files_.contains(&kBaseline)) baseline_entries(files_.at(&kBaseline));
 }
 
 void check_output_paths(const Words& inputs, const std::map<std::string, std::string>& by_option) {
@@ -84,7 +86,7 @@ stress::Observer Outputs::observer() {
           &interrupt_flag()};
 }
 
-void Outputs::deliver(const stress::Report& report) {
+void Outputs::deliver(const stress::Report& report, bool retire_stale) {
   for (const stress::Finding& finding : report.findings) print_finding(finding);
   print_report_part(summary_text(report, terminal_style()));
   if (github_) print(to_annotations(report));
@@ -98,13 +100,18 @@ void Outputs::deliver(const stress::Report& report) {
     }
   };
   for (const auto& entry : files_) {
-    // A search that was cut short has not seen every known finding, and would drop the rest.
+    // The findings of a search that was cut short would pass for the whole list.
     const bool is_partial = report.interrupted || report.verdict == stress::Verdict::inconclusive;
     if (entry.first == &kBaseline && is_partial) {
       print_error("poolcheck: the search was not complete, so the baseline is left as it was\n");
       continue;
     }
-    attempt([&] { stress::write_atomically(entry.second, entry.first->render(report)); });
+    const Words retired = retire_stale ? report.stale_baseline : Words{};
+    attempt([&] {
+      stress::write_atomically(entry.second, entry.first == &kBaseline
+                                                 ? updated_baseline(entry.second, report, retired)
+                                                 : entry.first->render(report));
+    });
   }
   if (github_) attempt([&] { append_step_summary(report); });
   if (!failures.empty()) throw stress::InputError(join(failures, "\n"));

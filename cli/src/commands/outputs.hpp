@@ -27,8 +27,8 @@ class Outputs {
   stress::Observer observer();
 
   // Prints what has not been printed, and writes the files. If one fails, it writes the others and
-  // then throws InputError.
-  void deliver(const stress::Report& report);
+  // then throws InputError. A baseline that is written loses entries only with `retire_stale`.
+  void deliver(const stress::Report& report, bool retire_stale = false);
 
  private:
   void add_file_option(CLI::App& app, const Format& format);

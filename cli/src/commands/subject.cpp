@@ -6,6 +6,7 @@
 #include "builder/builder.hpp"
 #include "builder/inherited_flags.hpp"
 #include "builder/interrupt.hpp"
+#include "commands/baseline.hpp"
 #include "commands/terminal.hpp"
 #include "infer/infer.hpp"
 
@@ -113,7 +114,7 @@ int SearchCommand::execute(stress::SubjectKind kind, const std::string& name) {
   recipe.flags = inherited + recipe.flags;
   const stress::Report report =
       search_recipe(kind, name, recipe, class_name, arguments, resolved, outputs.observer(), print);
-  outputs.deliver(report);
+  outputs.deliver(report, can_retire_entries(resolved));
   return exit_status(report.verdict);
 }
 

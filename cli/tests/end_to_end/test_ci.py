@@ -84,6 +84,25 @@ class Gating(EndToEnd):
         self.assertIn("stale", self.poolcheck(*known, "--", "-DLOCKED", status=HELD))
         self.poolcheck(*known, "--", "-Dadd=another_function", status=VIOLATED)
 
+    def test_only_a_whole_search_drops_entries_from_a_baseline(self):
+        self.write("a.c", COUNTER)
+        old = {"id": "no-hang-0000", "function": "elsewhere"}
+        file = self.write("known.json", json.dumps({"format": 1, "known": [old]}))
+        search = ("run", "a.c", "--write-baseline", file)
+        self.poolcheck(*search, *QUICK, "--fail-fast", status=VIOLATED)
+        race, kept = json.loads(file.read_text())["known"]
+        self.assertEqual(kept, old)
+        for partial in ((*QUICK, "--only", "no-crash"), (*QUICK, "--skip", "no-hang"),
+                        (*QUICK, "--shard", "2/2"), (*QUICK, "--memory-checks", "off"),
+                        ("--time", 0.2, "--engine", "controlled")):
+            self.poolcheck(*search, "--baseline", file, *partial)
+            self.assertEqual(json.loads(file.read_text())["known"], [race, old], partial)
+        self.poolcheck(*search, "--baseline", file, *QUICK)
+        self.assertEqual(json.loads(file.read_text())["known"], [race])
+        file.write_text("notes")
+        self.poolcheck(*search, *QUICK, status=BAD_INPUT)
+        self.assertEqual(file.read_text(), "notes")
+
     def test_invariants_can_be_chosen_and_required(self):
         self.poolcheck(*POOL, "--ci", "--skip", "no-hang,no-crash", status=HELD)
         self.poolcheck(*POOL, "--ci", "--only", "no-hang", "--only", "no-crash", status=VIOLATED)
