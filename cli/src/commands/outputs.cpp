@@ -56,10 +56,12 @@ void Outputs::add_file_option(CLI::App& app, const Format& format) {
             [this, &format](const std::string& file) { files_[&format] = file; });
 }
 
-void Outputs::check_paths(const Words& inputs) const {
+void Outputs::check_paths(const Words& inputs, const Words& baselines) const {
   std::map<std::string, std::string> by_option;
   for (const auto& [format, file] : files_) by_option[format->option] = file;
   check_output_paths(inputs, by_option);
+  by_option.erase(kBaseline.option);
+  check_output_paths(baselines, by_option);
   if (files_.contains(&kBaseline)) baseline_entries(files_.at(&kBaseline));
 }
 

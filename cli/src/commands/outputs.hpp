@@ -20,8 +20,8 @@ class Outputs {
   void add_options(CLI::App& app);
 
   // Throws InputError now, before a long search, for a file that cannot be written or that is one
-  // of the inputs or of the other outputs.
-  void check_paths(const Words& inputs) const;
+  // of the inputs or of the other outputs. Only --write-baseline may replace a baseline.
+  void check_paths(const Words& inputs, const Words& baselines = {}) const;
 
   // Shows progress, prints each finding as it comes, and stops the search on Ctrl-C.
   stress::Observer observer();

@@ -22,6 +22,9 @@ class SearchOptions {
   // With the defaults filled in and the baseline read.
   stress::Options resolve() const;
 
+  // The file given to --baseline, if any.
+  Words baseline_files() const { return baseline_file_ ? Words{*baseline_file_} : Words{}; }
+
  private:
   void add_scope_options(CLI::App& app);
   void add_gate_options(CLI::App& app);

@@ -104,7 +104,8 @@ void SearchCommand::add_options(CLI::App& app) {
 
 int SearchCommand::execute(stress::SubjectKind kind, const std::string& name) {
   const stress::Options resolved = options.resolve();
-  outputs.check_paths(recipe.sources + flag_files + Words{recipe.executable});
+  outputs.check_paths(recipe.sources + flag_files + Words{recipe.executable},
+                      options.baseline_files());
   if (!flag_files.empty() && !recipe.executable.empty()) {
     throw stress::InputError("--flags-from needs code to compile, and --exe is built already");
   }

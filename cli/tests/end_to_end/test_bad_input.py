@@ -69,6 +69,10 @@ class BadInput(EndToEnd):
         self.refused("a.c is not a folder", "run", "a.c", "--json", "a.c/report.json")
         self.refused("would overwrite a.c", "run", "a.c", "--junit", "a.c")
         self.refused("would overwrite r", "run", "a.c", "--json", "r", "--sarif", "r")
+        self.write("known.json", '{"format": 1, "known": []}')
+        for command in ("run", "survey"):
+            self.refused("would overwrite ./known.json", command, "a.c", "--baseline", "known.json",
+                         "--json", "./known.json")
         self.assertEqual(source.read_text(), COUNTER)
         self.refused("No space left", "run", "a.c", "--fail-fast", "--json", "/dev/full",
                      "--junit", "kept.xml")
