@@ -18,17 +18,24 @@ namespace {
 constexpr Format kBaseline = {"--write-baseline", "Add every finding to this baseline",
                               stress::to_baseline};
 
-void require_writable(const std::filesystem::path& file) {
-  const auto refuse = [&](const std::string& cause) {
-    throw stress::InputError("cannot write " + file.string() + ": " + cause);
-  };
+[[noreturn]] void refuse_to_write(const std::filesystem::path& path, const std::string& cause) {
+  throw stress::InputError("cannot write " + path.string() + ": " + cause);
+}
+
+// Missing folders will be made, so the nearest one that exists decides.
+void require_room(std::filesystem::path folder, const std::filesystem::path& wanted) {
   std::error_code ignored;
-  if (!file.has_filename() || is_directory(file, ignored)) refuse("it is not a file's name");
-  if (exists(file, ignored) && !is_regular_file(file, ignored)) return;  // A pipe or a device.
-  std::filesystem::path folder = absolute(file).parent_path();
   while (!exists(folder, ignored)) folder = folder.parent_path();
-  if (!is_directory(folder)) refuse(folder.string() + " is not a folder");
-  if (access(folder.c_str(), W_OK | X_OK) != 0) refuse(strerror(errno));
+  if (!is_directory(folder)) refuse_to_write(wanted, folder.string() + " is not a folder");
+  if (access(folder.c_str(), W_OK | X_OK) != 0) refuse_to_write(wanted, strerror(errno));
+}
+
+void require_writable(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (!file.has_filename() || is_directory(file, ignored))
+    refuse_to_write(file, "it is not a file's name");
+  if (exists(file, ignored) && !is_regular_file(file, ignored)) return;  // A pipe or a device.
+  require_room(absolute(file).parent_path(), file);
 }
 
 // Other steps' text may be there already, so this file alone is not replaced.
@@ -63,6 +70,10 @@ void Outputs::check_paths(const Words& inputs, const Words& baselines) const {
   by_option.erase(kBaseline.option);
   check_output_paths(baselines, by_option);
   if (files_.contains(&kBaseline)) baseline_entries(files_.at(&kBaseline));
+}
+
+void check_output_folder(const std::filesystem::path& folder) {
+  require_room(std::filesystem::current_path() / folder, folder);
 }
 
 void check_output_paths(const Words& inputs, const std::map<std::string, std::string>& by_option) {

@@ -11,6 +11,9 @@
 
 namespace poolcheck::cli {
 
+// Throws InputError now, rather than at the first finding, if files cannot be made in the folder.
+void check_output_folder(const std::filesystem::path& folder);
+
 // As Outputs::check_paths, for a command with outputs of its own.
 void check_output_paths(const Words& inputs, const std::map<std::string, std::string>& by_option);
 

@@ -104,6 +104,7 @@ void SearchCommand::add_options(CLI::App& app) {
 
 int SearchCommand::execute(stress::SubjectKind kind, const std::string& name) {
   const stress::Options resolved = options.resolve();
+  check_output_folder(resolved.out);
   outputs.check_paths(recipe.sources + flag_files + Words{recipe.executable},
                       options.baseline_files());
   if (!flag_files.empty() && !recipe.executable.empty()) {

@@ -68,6 +68,7 @@ SurveyedPool survey_one(const Recipe& recipe, stress::Options options,
 
 int execute_survey(const SurveyCommand& command, const Words& flags) {
   const stress::Options options = command.options.resolve();
+  check_output_folder(options.out);
   check_output_paths(command.files + command.options.baseline_files(), command.outputs);
   std::vector<SurveyedPool> pools;
   std::set<std::string> folders;

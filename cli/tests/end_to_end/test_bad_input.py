@@ -67,6 +67,8 @@ class BadInput(EndToEnd):
     def test_reports_that_cannot_be_written(self):
         source = self.write("a.c", COUNTER)
         self.refused("a.c is not a folder", "run", "a.c", "--json", "a.c/report.json")
+        for folder in ("a.c", "a.c/out"):
+            self.refused("a.c is not a folder", "run", "a.c", "--out", folder, "--", "-DLOCKED")
         self.refused("would overwrite a.c", "run", "a.c", "--junit", "a.c")
         self.refused("would overwrite r", "run", "a.c", "--json", "r", "--sarif", "r")
         self.write("known.json", '{"format": 1, "known": []}')
