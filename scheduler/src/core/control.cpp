@@ -76,10 +76,12 @@ void interrupt_after(std::uint32_t operations, void (*handler)(void*), void* arg
 void set_hooks(const Hooks& hooks) { run.hooks = hooks; }
 
 void note_read(const std::uint64_t* word) {
+  if (try_plain_access(word, sizeof *word, AccessKind::read)) return;
   plain_access(word, sizeof *word, AccessKind::read, POOLCHECK_SITE);
 }
 
 void note_write(std::uint64_t* word) {
+  if (try_plain_access(word, sizeof *word, AccessKind::write)) return;
   plain_access(word, sizeof *word, AccessKind::write, POOLCHECK_SITE);
 }
 

@@ -24,7 +24,9 @@ void engine::check_not_freed(Thread& self, std::uintptr_t address) {
 
 void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                           Site site) {
-  if (run.accesses_are_routine && try_check_quickly(self, address, size, kind)) return;
+  const bool is_atomic = kind == AccessKind::atomic_read || kind == AccessKind::atomic_write;
+  if (is_atomic && run.accesses_are_routine && try_check_atomic_quickly(self, address, size, kind))
+    return;
   if (!run.rules.memory_checks) return;
   if (is_freed(address)) end_by_use_after_free(self, address, size, kind, site, "");
   if (!run.past_checkpoint) return;

@@ -73,7 +73,8 @@ void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKin
   while (address < end) {
     const std::uintptr_t offset = address % kWord;
     const std::size_t part = std::min(kWord - offset, end - address);
-    if (self.unchecked_depth != 0 || !try_check_quickly(self, address, part, kind)) {
+    const bool is_plain = kind == AccessKind::read || kind == AccessKind::write;
+    if (self.unchecked_depth != 0 || !is_plain || !try_check_quickly(self, address, part, kind)) {
       check_word(self, address - offset, bytes_of(offset, part), kind, site);
     }
     address += part;

@@ -27,8 +27,9 @@ class Record {
   [[nodiscard]] ThreadId thread() const { return static_cast<ThreadId>(bits_ >> 16); }
   [[nodiscard]] std::uint8_t bytes() const { return static_cast<std::uint8_t>(bits_); }
   [[nodiscard]] bool writes() const { return (bits_ & kWrites) != 0; }
+  [[nodiscard]] bool is_plain() const { return (bits_ & kPlain) != 0; }
   [[nodiscard]] AccessKind kind() const {
-    if ((bits_ & kPlain) != 0) return writes() ? AccessKind::write : AccessKind::read;
+    if (is_plain()) return writes() ? AccessKind::write : AccessKind::read;
     return writes() ? AccessKind::atomic_write : AccessKind::atomic_read;
   }
 
@@ -66,12 +67,12 @@ class Record {
   std::uint64_t bits_;
 };
 
-// Any record may be anywhere, but each has a home where it goes if it can: a write first, and a
-// read in one of the other places, by its thread.
+// Any record may be anywhere, but each has a home where it goes if it can: a plain write first, and
+// any other access in one of the other places, by its thread.
 using Cell = std::array<Record, 4>;
 
 inline std::size_t home_of(Record record, const Thread& self) {
-  return record.writes() ? 0 : self.read_home;
+  return record.writes() && record.is_plain() ? 0 : self.read_home;
 }
 
 inline constexpr int kChunkBits = 24;

@@ -5,6 +5,7 @@
 
 namespace poolcheck::scheduler {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `parameters` brings its own.
 #define POOLCHECK_HOOK(name, parameters, size, kind)                                             \
   POOLCHECK_HOT_EXPORT void POOLCHECK_ENTRY(name) parameters {                                   \
     if (try_plain_access(address, size, AccessKind::kind)) return;                               \
@@ -13,6 +14,7 @@ namespace poolcheck::scheduler {
     }                                                                                            \
     plain_access(address, size, AccessKind::kind, POOLCHECK_SITE);                               \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define POOLCHECK_ACCESS(name, size, kind) POOLCHECK_HOOK(name, (void* address), size, kind)
 

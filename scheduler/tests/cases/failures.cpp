@@ -67,6 +67,13 @@ POOLCHECK_CASE(NeighbouringBytesDoNotRace, "3", "") {
   return bytes[0] + bytes[1];
 }
 
+POOLCHECK_CASE(APlainReadRacesWithAnAtomicWrite, "race", "schedules=50") {
+  int value = 0;
+  int seen = 0;
+  together([&] { __atomic_store_n(&value, 1, __ATOMIC_SEQ_CST); }, [&] { seen = value; });
+  return seen;
+}
+
 POOLCHECK_CASE(MemcpyRaces, "race", "schedules=50") {
   std::array<char, 100> bytes{};
   const volatile std::size_t size = bytes.size();
