@@ -120,7 +120,7 @@ const Words& Builder::objects() {
 Words Builder::compile_command(const std::string& source) const {
   const bool is_c = file_kind(source) == FileKind::c_source;
   const bool timing = purpose_ == Purpose::timing;
-  const Words defaults = {timing ? "-O2" : "-O1", "-pthread", "-pipe",
+  const Words defaults = {timing ? "-O2" : "-O1", "-pthread", "-pipe", "-fno-plt",
                           "-I" + installation().headers.string()};
   // C needs -fexceptions because pthread_exit unwinds.
   const Words language = is_c ? flags_.for_c + Words{"-fexceptions", "-x", "c"}

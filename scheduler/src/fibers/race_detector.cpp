@@ -39,30 +39,26 @@ Cell& cell_of(std::uintptr_t address) {
     found_race(self, {address, size, kind, site, earlier.thread(), earlier.kind()});
 }
 
-// Lower is better: nothing is lost; an access that is less likely to race later; any other.
-int loss_in_replacing(Record record, Record access, const Thread& self) {
-  if (record.is_stale() || record.is_sibling(access)) return 0;
-  if (!record.happened_before(self)) return record.writes() ? 4 : 3;
-  return access.covers(record) ? 0 : (record.writes() ? 2 : 1);
-}
-
 void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKind kind, Site site) {
   const Record access(self.tick, self.id, bytes, kind);
   Cell& cell = cell_of(word);
-  Record* place = &cell[home_of(access, self)];
-  int least_loss = loss_in_replacing(*place, access, self);
-  for (Record& record : cell) {
-    if (record.is_stale()) record = {};  // A stale write away from home would bar the quick path.
-    if (access.conflicts_with(record) && !record.happened_before(self)) {
-      report(self, word, access, record, kind, site);
-    }
-    const int loss = loss_in_replacing(record, access, self);
-    if (loss < least_loss || (loss == least_loss && record.is_sibling(access))) {
-      least_loss = loss;
-      place = &record;
-    }
+  const std::size_t home = home_of(access, self);
+  std::size_t best_place = SIZE_MAX;  // With the cost of taking it above the index.
+#pragma GCC unroll 4
+  for (std::size_t place = 0; place < cell.size(); ++place) {
+    // A stale write away from home would bar the quick path.
+    const Record record = cell[place] = cell[place].is_stale() ? Record{} : cell[place];
+    const bool ordered = record.happened_before(self);
+    if (!ordered && access.conflicts_with(record)) report(self, word, access, record, kind, site);
+    // An ordered access is less likely to race later than an unordered one, and a read than a
+    // write.
+    const bool is_redundant = record.is_sibling(access) || (ordered && access.covers(record));
+    const std::size_t loss = is_redundant ? 0 : (ordered ? 1 : 3) + (record.writes() ? 1 : 0);
+    const std::size_t cost = 4 * loss + (record.is_sibling(access) ? 0 : place == home ? 1 : 2);
+    best_place = std::min(best_place, cost * cell.size() + place);
   }
-  if (self.unchecked_depth == 0) *place = place->is_sibling(access) ? *place | access : access;
+  Record& record = cell[best_place % cell.size()];
+  if (self.unchecked_depth == 0) record = record.is_sibling(access) ? record | access : access;
 }
 
 }  // namespace
@@ -84,8 +80,11 @@ void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKin
 void check_and_mark_free(Thread& self, std::uintptr_t address, std::size_t size, Site site) {
   const Record mark = Record::of_free();
   const std::uintptr_t end = address + std::min(size, kLongestRange);
+  Cell* next = nullptr;
   for (std::uintptr_t word = address; word < end; word += kWord) {
-    Cell& cell = cell_of(word);
+    const bool starts_chunk = word == address || word % (kCellsPerChunk * kWord) == 0;
+    Cell& cell = starts_chunk ? cell_of(word) : *next;
+    next = &cell + 1;
     // Much of a block is never touched, and then even the records' union is stale.
     if (!(cell[0] | cell[1] | cell[2] | cell[3]).is_stale()) {
       for (const Record record : cell) {

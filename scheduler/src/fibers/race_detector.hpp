@@ -9,7 +9,7 @@
 namespace poolcheck::scheduler {
 
 // Handles nearly every plain access: one within a word that races with nothing and can go to its
-// home without loss. Returns false, having changed nothing, for any other. The conditions are added
+// home. Returns false, having changed nothing, for any other. The conditions are added
 // up, not branched on, since they depend on the schedule and would be mispredicted.
 inline bool try_check_quickly(const Thread& self, std::uintptr_t address, std::size_t size,
                               AccessKind kind) {
@@ -30,9 +30,12 @@ inline bool try_check_quickly(const Thread& self, std::uintptr_t address, std::s
   Record merged = access;
   if (size != kWord) {
     merged = home.is_sibling(access) ? home | access : access;
-    obstacles |= count(!merged.covers(home)) & count(!home.is_stale());
+    // An ordered read of the neighbouring bytes is let go: a race with it also shows in the
+    // schedules where the write comes first.
+    if (access.writes()) obstacles |= count(!merged.covers(home)) & count(!home.is_stale());
   }
   if (obstacles != 0) return false;
+  if (size == kWord && access.writes()) cell = {};  // It covers them all.
   home = merged;
   return true;
 }

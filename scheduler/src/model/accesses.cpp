@@ -37,8 +37,9 @@ POOLCHECK_HOOK(read_range, (void* address, std::size_t size), size, read)
 POOLCHECK_HOOK(write_range, (void* address, std::size_t size), size, write)
 
 // A destructor first stores the table that the object already has, which races with nothing.
-POOLCHECK_EXPORT void POOLCHECK_ENTRY(vptr_update)(void** address, void* table) {
-  if (*address != table) plain_access(address, sizeof table, AccessKind::write, POOLCHECK_SITE);
+POOLCHECK_HOT_EXPORT void POOLCHECK_ENTRY(vptr_update)(void** address, void* table) {
+  if (*address == table || try_plain_access(address, sizeof table, AccessKind::write)) return;
+  plain_access(address, sizeof table, AccessKind::write, POOLCHECK_SITE);
 }
 
 }  // namespace poolcheck::scheduler

@@ -83,7 +83,7 @@ void add_witness(Store& store, Thread& self, int order) {
     store.seen_by_seq_cst = true;
     seq_cst_operations.set(self.id, self.tick);
   }
-  if (store.seen_by_all) return;
+  if (store.seen_by_all || (store.witness_count != 0 && store.step <= run.visible_through)) return;
   for (std::uint8_t i = 0; i < store.witness_count; ++i) {
     if (store.witnesses[i].thread == self.id) return;
   }
