@@ -21,7 +21,7 @@ bool batch_allows_coarse = false;
 
 [[gnu::noinline]] std::uint32_t choose_by_script(const Choice& choice) {
   const auto scripted = script.next(choice);
-  run.access_alarm = script.next_access_step();
+  run.access_alarm = script.next_access_step().budget;
   if (scripted) {
     ++run.outcome.decisions_followed;
     return *scripted;
@@ -68,14 +68,16 @@ ThreadId choose_thread(Thread& self, ChoiceKind kind, const ThreadSet& options) 
 bool choose_access_step(std::uintptr_t address) {
   if (is_being_fair() || run.live == 1 || decision_log.full()) return false;
   if (script.is_active()) {
+    if (run.unseen_turns < script.next_access_step().unseen_turns) return false;
     script.take_access_step();
     ++run.outcome.decisions_followed;
     run.access_alarm = 0;
   } else if (!is_racy_place(address)) {
     return false;
   }
-  const auto position = static_cast<std::uint32_t>(run.access_budget + 1);
-  decision_log.push_back({position, ChoiceKind::access, OperationKind::access, false});
+  static_assert(kAccessesPerTurn < 1 << AccessPosition::kBudgetBits);
+  const AccessPosition position{run.unseen_turns, run.access_budget + 1};
+  decision_log.push_back({position.value(), ChoiceKind::access, OperationKind::access, false});
   return true;
 }
 
@@ -96,7 +98,7 @@ void begin_choices(const Plan& plan) {
   is_first_of_search = plan.index == 0 && plan.strategy < StrategyKind::exhaustive;
   const bool knows_races = begin_racy_places(plan.index == 0) && !script.is_active() &&
                            plan.strategy < StrategyKind::exhaustive;
-  run.access_alarm = knows_races ? kAccessesPerTurn : script.next_access_step();
+  run.access_alarm = knows_races ? kAccessesPerTurn : script.next_access_step().budget;
 }
 
 void forbid_coarse_grain() {

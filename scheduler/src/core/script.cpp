@@ -36,10 +36,10 @@ Grain Script::take_grain() {
   return Grain::coarse;
 }
 
-std::int32_t Script::next_access_step() const {
-  if (!active_ || after_latest_ == lines_.size()) return 0;
+AccessPosition Script::next_access_step() const {
+  if (!active_ || after_latest_ == lines_.size()) return {};
   const Decision& decision = lines_[after_latest_].decision;
-  return decision.kind == ChoiceKind::access ? static_cast<std::int32_t>(decision.value) : 0;
+  return AccessPosition::from_value(decision.kind == ChoiceKind::access ? decision.value : 0);
 }
 
 void Script::take_access_step() {

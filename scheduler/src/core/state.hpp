@@ -139,6 +139,7 @@ struct Run {
   std::int32_t access_budget = 0;
   // Set while an access needs nothing but its race check, unless the budget is low.
   bool accesses_are_routine = false;
+  std::uint32_t unseen_turns = 0;     // Since the last turn at which another thread could run.
   std::int32_t access_alarm = 0;      // An access that takes the budget below this may be a step.
   std::uint32_t changed_at = 0;       // The latest step that changed shared memory.
   std::uint32_t progressed_at = 0;    // The latest step that made progress.

@@ -32,6 +32,7 @@ void begin_step() {
 // Kept apart from the switch. Returns are mispredicted after one, so it should have few to make.
 [[gnu::noinline, gnu::flatten]] Thread& next_thread(Thread& self) {
   begin_step();
+  run.unseen_turns = 0;
   // A restless thread never rescues a deadlock: nothing obliges it to wake.
   if (run.enabled.empty() && !skip_idle_time()) [[unlikely]] {
     --run.steps;
@@ -83,6 +84,7 @@ void take_turn(Thread& self) {
 void take_unseen_turn(Thread& self) {
   if (!run.is_coarse) return take_turn(self);
   begin_step();
+  ++run.unseen_turns;
   resume(self);
 }
 

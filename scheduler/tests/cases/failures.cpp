@@ -98,6 +98,21 @@ POOLCHECK_CASE(AnUpdateIsLostOnceTheRaceIsKnown, "1, 2", "skip-races fibers-only
   return value;
 }
 
+// In a coarse schedule no decision parts the guarded update from the racing one.
+POOLCHECK_CASE(ARaceAfterAnUnlockReplays, "1, 2", "skip-races fibers-only") {
+  std::mutex mutex;
+  volatile int guarded = 0;
+  volatile int value = 0;
+  const auto add = [&] {
+    mutex.lock();
+    guarded = guarded + 1;
+    mutex.unlock();
+    value = value + 1;
+  };
+  together(add, add);
+  return value;
+}
+
 POOLCHECK_CASE(ReadingFreedMemory, "use after free", "schedules=20") {
   auto* volatile value = new int(1);
   together([&] { delete value; });
