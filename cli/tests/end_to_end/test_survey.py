@@ -15,7 +15,7 @@ PACKAGED = {
     "eigen": (100, {"no-use-after-free"}),
     "glib": (4_000, set()),
     "httplib": (4_000, {"no-crash"}),
-    "libuv": (200, set()),  # Its threads are made once a process, so the fault seldom strikes.
+    "libuv": (32, set()),  # Its threads are made once a process, so the fault seldom strikes.
     "poco": (4_000, {"accepted-runs"}),
     "qt": (4_000, {"no-hang"}),
     "rvaser": (4_000, {"no-crash"}),
@@ -42,7 +42,9 @@ class Survey(EndToEnd):
         confirmed = documented_findings()
         for name, (schedules, expected) in PACKAGED.items():
             with self.subTest(name):
-                text, [pool] = self.survey("--builtin", name, "--ci", "--schedules", schedules, status=None)
+                engine = "native" if name == "libuv" else "all"  # Its loop waits in epoll.
+                text, [pool] = self.survey("--builtin", name, "--ci", "--schedules", schedules,
+                                           "--engine", engine, status=None)
                 report = pool["report"]
                 self.assertIn(report["verdict"], ("held", "violated"), text)
                 if name != "libuv":

@@ -256,6 +256,11 @@ Report Campaign::finish() {
       excuses.push_back(
           fmt::format("the {} engine gave up: {}", name(engine.engine), engine.gave_up));
     }
+    if (native_passed_over_ && !excuses.empty()) {
+      excuses.emplace_back(
+          "--ci does not fall back on free-running threads, whose verdict may vary, but "
+          "`--engine native` runs code that is built from source on them");
+    }
     object(excuses.empty() ? "the chosen engine cannot run this program"
                            : fmt::format("{}", fmt::join(excuses, "; ")));
   }

@@ -30,6 +30,9 @@ class Campaign {
   Turn take_turn(Engine engine, std::optional<Seconds> time,
                  const std::function<void(Session&)>& work);
 
+  // In place of its turn, when the verdict must be the same on every run.
+  void pass_over_native() { native_passed_over_ = true; }
+
   // The rest is for use within a turn.
   void search(Session& session, const Units& units, std::optional<std::uint64_t> schedules,
               Shard shard);
@@ -73,6 +76,7 @@ class Campaign {
   std::string file_suffix_;
   std::string_view decisive_;
   bool judged_ = false;
+  bool native_passed_over_ = false;
 
   bool settled_ = false;
   Seconds elapsed_{};

@@ -150,6 +150,10 @@ Report search(const Subject& subject, const Options& given, const Observer& obse
     const bool is_chosen = options.engine ? options.engine == share.engine
                                           : !(share.engine == Engine::tsan && model_failed);
     if (!is_chosen) continue;
+    if (share.engine == Engine::native && options.deterministic && !options.engine) {
+      campaign.pass_over_native();
+      break;
+    }
     const auto work = [&](Session& session) {
       const Units units = Units::chosen_by(session, options);
       if (!judged) retry_corpus(campaign, session, corpus);

@@ -59,6 +59,12 @@ class Engines(SupervisorTest):
                                                 status=VIOLATED))
         self.assertEqual(finding["engine"], "native")
 
+    def test_ci_takes_no_verdict_from_free_threads_unless_asked(self):
+        report = self.mishap("epoll", "--ci", engine="all", schedules=8, status=INCONCLUSIVE)
+        self.assertRegex(report["reason"], "epoll.*--engine native")
+        self.assertNotIn("native", report["engines"])
+        self.mishap("epoll", "--ci", engine="native", schedules=8, status=HELD)
+
     def test_copies_that_share_a_file_are_not_blamed_for_it(self):
         self.mishap("file", f"--arg={self.folder}/shared.txt", "--jobs", 4, "--time", 1,
                     engine="all", schedules=100000, status=HELD)

@@ -39,8 +39,8 @@ struct Options {
   // The search ends at whichever comes first; at least one must be set.
   std::optional<std::chrono::duration<double>> time = std::chrono::seconds(10);
   std::optional<std::uint64_t> schedules;
-  // --ci: findings depend on the seed and `schedules` alone, so `native` runs only where nothing
-  // else can. `time` is only a watchdog: reaching it is inconclusive.
+  // --ci: findings depend on the seed and `schedules` alone, so `native` runs only if `engine`
+  // names it. `time` is only a watchdog: reaching it is inconclusive.
   bool deterministic = false;
   std::uint64_t seed = 1;
   unsigned jobs = 1;
