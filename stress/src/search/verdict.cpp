@@ -38,8 +38,11 @@ void decide_verdict(Report& report) {
     for (const Count& invariant : report.coverage.invariants) {
       if (invariant.schedules > 0) std::erase(missed, invariant.name);
     }
+    const std::vector<std::string> idle = not_exercised(report);
     if (!missed.empty()) {
       report.reason = fmt::format("{}: {}", kRequiredButMissed, fmt::join(missed, ", "));
+    } else if (!idle.empty() && idle.size() == report.coverage.invariants.size()) {
+      report.reason = fmt::format("no chosen invariant was exercised: {}", fmt::join(idle, ", "));
     }
   }
   report.verdict = report.reason.empty() ? Verdict::held : Verdict::inconclusive;

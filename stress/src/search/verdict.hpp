@@ -9,7 +9,7 @@ inline constexpr std::string_view kRequiredButMissed = "required but not exercis
 inline constexpr std::string_view kTestSkipsItself = "the test skips itself";
 
 // Sets the verdict from the findings, from `reason` if something already stands against a pass,
-// and from the required invariants. Puts the findings in the order of the campaign.
+// and from what was exercised. Puts the findings in the order of the campaign.
 void decide_verdict(Report& report);
 
 }  // namespace poolcheck::stress
