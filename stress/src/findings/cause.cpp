@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "findings/phrases.hpp"
 #include "findings/test_output.hpp"
@@ -62,6 +63,16 @@ Marks marks_of_hang(const Finding& finding, const Symptoms& symptoms,
   return marks;
 }
 
+Marks marks_of_crash(const Finding& finding, const Symptoms& symptoms, const CallStack& culprit) {
+  Marks marks{innermost_function(culprit), fmt::format("signal {}", symptoms.outcome.status)};
+  if (symptoms.outcome.status != SIGABRT) return marks;
+  marks.insert("asserts " + failed_assertion(finding.output));
+  // What a task throws is the scenario's choice.
+  if (!symptoms.traits.contains(Trait::task_threw))
+    marks.insert("throws " + uncaught_exception(finding.output));
+  return marks;
+}
+
 Marks marks_of_ending(const Finding& finding, const Symptoms& symptoms,
                       const Circumstances& circumstances) {
   if (is_hang(symptoms.outcome)) return marks_of_hang(finding, symptoms, circumstances);
@@ -80,6 +91,7 @@ Marks marks_of_ending(const Finding& finding, const Symptoms& symptoms,
       if (!tests.empty()) return {tests.begin(), tests.end()};
       return {fmt::format("status {}", symptoms.outcome.status)};
     }
+    case scheduler::Ending::crash: return marks_of_crash(finding, symptoms, culprit);
     default: return {innermost_function(culprit)};
   }
 }

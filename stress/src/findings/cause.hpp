@@ -14,8 +14,8 @@ struct Circumstances {
   std::set<ThreadIndex> clients;
 };
 
-// Sets the finding's id and kinship. The id comes from the invariant and the names of functions, so
-// it survives edits that only move lines. Meant for a failure that has been shrunk, in which
+// Sets the finding's id and kinship. The id comes from the invariant and from names, never lines,
+// so it survives edits that only move lines. Meant for a failure that has been shrunk, in which
 // everything left plays a part.
 void identify_cause(Finding& finding, const Symptoms& symptoms, const Circumstances& circumstances);
 

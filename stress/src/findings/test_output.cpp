@@ -15,7 +15,28 @@ std::optional<Frame> place_in(std::string_view text) {
   return frame.line == 0 ? std::nullopt : std::optional(frame);
 }
 
+// What lies between the last `opening` and the last `closing` on its line.
+std::string_view last_between(std::string_view output, std::string_view opening,
+                              std::string_view closing) {
+  const std::size_t begin = output.rfind(opening);
+  if (begin == std::string_view::npos) return {};
+  std::string_view line = output.substr(begin + opening.size());
+  line = line.substr(0, line.find('\n'));
+  const std::size_t end = line.rfind(closing);
+  return end == std::string_view::npos ? std::string_view() : line.substr(0, end);
+}
+
 }  // namespace
+
+std::string failed_assertion(std::string_view output) {
+  // glibc opens the quotation with ` and libstdc++ with '.
+  const std::string_view quoted = last_between(output, ": Assertion ", "' failed.");
+  return std::string(quoted.substr(quoted.empty() ? 0 : 1));
+}
+
+std::string uncaught_exception(std::string_view output) {
+  return std::string(last_between(output, "terminate called after throwing an instance of '", "'"));
+}
 
 FailedTests failed_tests(std::string_view output) {
   constexpr std::string_view kFailed = "[  FAILED  ] ", kFailure = ": Failure";

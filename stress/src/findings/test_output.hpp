@@ -1,4 +1,4 @@
-// What GoogleTest printed. Its exit status is the same whichever test failed.
+// What GoogleTest and the runtime printed. An exit status or a signal does not say what failed.
 #pragma once
 
 #include <optional>
@@ -16,5 +16,9 @@ struct FailedTests {
 };
 
 FailedTests failed_tests(std::string_view output);
+
+// The runtime's last words before it aborted. Each is empty if it printed no such thing.
+std::string failed_assertion(std::string_view output);    // The expression.
+std::string uncaught_exception(std::string_view output);  // The type.
 
 }  // namespace poolcheck::stress

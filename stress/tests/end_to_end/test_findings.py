@@ -52,6 +52,33 @@ class Programs(SupervisorTest):
             with self.subTest(mode):
                 self.assertEqual(len(self.mishap(mode, status=VIOLATED)["findings"]), bugs)
 
+    def test_a_known_crash_excuses_no_other_in_its_function(self):
+        self.write("ends.cpp", """
+            #include <cassert>
+            #include <cstdlib>
+            #include <stdexcept>
+            #include <thread>
+            int main(int, char** words) {
+              std::thread([] {}).join();
+              const char way = words[1][0];
+              assert(way != 'a');
+              assert(way != 'b');
+              if (way == 'c') throw std::runtime_error("at line " + std::to_string(__LINE__));
+              if (way == 'd') throw std::logic_error("wrong");
+              if (way == 'e') std::abort();
+              if (way == 'f') *static_cast<char volatile*>(words[2]) = 0;
+            }""")
+
+        def ids():
+            return [self.only_finding(self.report("run", "ends.cpp", "--ci", "--schedules", 4,
+                                                  f"--arg={way}", status=VIOLATED))["id"]
+                    for way in "abcdef"]
+
+        before = ids()
+        self.assertEqual(len(set(before)), len(before))
+        self.replace("ends.cpp", "int main", "\n\nint main")
+        self.assertEqual(ids(), before)
+
     def test_a_flood_of_output_keeps_its_start_and_its_end(self):
         output = self.only_finding(self.mishap("flood", status=VIOLATED, schedules=1))["output"]
         self.assertLessEqual(len(output), 64 << 10)

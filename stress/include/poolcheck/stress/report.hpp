@@ -92,7 +92,7 @@ struct Kinship {
 };
 
 struct Finding {
-  std::string id;         // "no-hang-3fa2": from the invariant and function names only.
+  std::string id;         // "no-hang-3fa2": from the invariant and the cause; no line.
   std::string invariant;  // "no-hang"
   Engine engine = Engine::controlled;
   std::string sentence;  // The broken promise, in one sentence.
