@@ -38,6 +38,7 @@ add_library(poolcheck_stress STATIC
   src/search/search.cpp
   src/search/selection.cpp
   src/search/session.cpp
+  src/search/settings.cpp
   src/search/units.cpp
   src/search/verdict.cpp
   src/symbols/debug_info.cpp

@@ -114,6 +114,11 @@ void fields(auto& io, Shard& shard) {
   io("count", shard.count);
 }
 
+void fields(auto& io, Setting& setting) {
+  io("name", setting.name);
+  io("value", setting.value);
+}
+
 // One line of a baseline.
 struct KnownFinding {
   std::string id;
@@ -148,6 +153,7 @@ void report_fields(auto& io, Report& report) {
   io("subject", report.subject);
   io("seed", report.seed);
   io("shard", report.shard);
+  io("settings", report.settings);
   io("interrupted", report.interrupted);
   std::vector<std::string> unexercised = not_exercised(report);
   io("not_exercised", unexercised);  // Follows from the coverage.

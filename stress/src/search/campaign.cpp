@@ -6,6 +6,7 @@
 
 #include "findings/kinship.hpp"
 #include "search/selection.hpp"
+#include "search/settings.hpp"
 #include "search/verdict.hpp"
 
 namespace poolcheck::stress {
@@ -38,6 +39,7 @@ Campaign::Campaign(const Subject& subject, const Options& options, const Observe
   report_.subject = subject.name;
   report_.seed = options.seed;
   report_.shard = options.shard;
+  report_.settings = settings_of(subject, options);
   report_.required = options.require;
 }
 

@@ -74,6 +74,18 @@ std::string campaign_of(const Report& report) {
                      report.shard.count);
 }
 
+void require_same_settings(const Report& one, const Report& other) {
+  for (const Setting& setting : one.settings) {
+    const auto twin = std::ranges::find(other.settings, setting.name, &Setting::name);
+    const std::string value = twin == other.settings.end() ? "" : twin->value;
+    if (value == setting.value) continue;
+    throw InputError(
+        fmt::format("the reports are of different campaigns: they differ in {}, '{}' in shard {} "
+                    "and '{}' in shard {}",
+                    setting.name, setting.value, one.shard.index, value, other.shard.index));
+  }
+}
+
 }  // namespace
 
 Report merge(const std::vector<Report>& shards) {
@@ -84,6 +96,7 @@ Report merge(const std::vector<Report>& shards) {
       throw InputError(fmt::format("the reports are of different campaigns: {}, and {}",
                                    campaign_of(shards.front()), campaign_of(shard)));
     }
+    require_same_settings(shards.front(), shard);
     if (!in_order.emplace(shard.shard.index, &shard).second) {
       throw InputError(
           fmt::format("shard {}/{} is given twice", shard.shard.index, shard.shard.count));

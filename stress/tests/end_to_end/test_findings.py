@@ -1,8 +1,9 @@
 """What a failure becomes: shrunk, explained, grouped by cause, and replayed."""
 import json
+import shutil
 import unittest
 
-from harness import HELD, INCONCLUSIVE, VIOLATED
+from harness import BAD_INPUT, HELD, INCONCLUSIVE, VIOLATED
 from subjects import PROGRAMS, SupervisorTest, functions, summary
 
 
@@ -102,6 +103,35 @@ class Programs(SupervisorTest):
         fixed = self.report("replay", found["replay"], "--schedules", 5000, status=HELD)
         self.assertIn("The bug is gone", fixed["notes"][0])
 
+    def test_shards_of_different_campaigns_are_not_merged(self):
+        def shard(index, *options, schedules=8):
+            report = self.mishap("fine", "--shard", f"{index}/2", *options, schedules=schedules,
+                                 status=HELD)
+            self.write(f"{index}.json", json.dumps(report))
+
+        shard(1)
+        for difference, options, schedules in [
+                ("--schedules", [], 9), ("--only", ["--only", "no-hang"], 8),
+                ("program arguments", ["--arg=more"], 8)]:
+            with self.subTest(difference):
+                shard(2, *options, schedules=schedules)
+                self.assertIn(f"differ in {difference}",
+                              self.poolcheck("merge", "1.json", "2.json", status=BAD_INPUT))
+        shard(2, "--jobs", 3)
+        self.poolcheck("merge", "1.json", "2.json", status=HELD)
+
+    def test_shards_agree_in_their_flags_but_not_in_their_folders(self):
+        for name, index, flag in [("one", 1, "-DA"), ("two", 2, "-DA"), ("odd", 2, "-DB")]:
+            folder = self.folder / name
+            folder.mkdir()
+            shutil.copy(PROGRAMS / "mishaps.c", folder)
+            self.poolcheck("run", "mishaps.c", "--arg=fine", "--schedules", 8, "--shard", f"{index}/2",
+                           "--json", f"../{name}.json", "--", flag, f"-I{folder}/include",
+                           status=HELD, cwd=folder)
+        self.poolcheck("merge", "one.json", "two.json", status=HELD)
+        self.assertIn("differ in compiler flags",
+                      self.poolcheck("merge", "one.json", "odd.json", status=BAD_INPUT))
+
     def test_gdb_stops_in_the_users_code(self):
         def session(finding, *options):
             return self.poolcheck("replay", finding["replay"], "--gdb", *options, "--", "-batch",
@@ -132,6 +162,10 @@ class Pools(SupervisorTest):
             for step in finding["steps"]:
                 self.assertLessEqual({frame["file"] for frame in step["stack"]},
                                      {str(PROGRAMS / "small_pool.hpp")})
+
+    def test_a_search_that_exercises_nothing_is_no_pass(self):
+        self.assertIn("pause-holds", self.check("--only", "pause-holds", status=INCONCLUSIVE)["reason"])
+        self.check("--only", "pause-holds,no-crash", status=HELD)
 
     def test_jobs_and_shards_do_not_change_the_result(self):
         one, many = self.check("--jobs", 1), self.check("--jobs", 5)

@@ -149,6 +149,12 @@ struct Shard {
   std::uint32_t count = 1;
 };
 
+// Something that all shards of a campaign have in common.
+struct Setting {
+  std::string name;  // "--schedules"
+  std::string value;
+};
+
 struct Report {
   Verdict verdict = Verdict::inconclusive;
   std::string reason;  // Why it is inconclusive; else empty.
@@ -156,6 +162,7 @@ struct Report {
   std::string subject;
   std::uint64_t seed = 0;
   Shard shard;
+  std::vector<Setting> settings;
   bool interrupted = false;
   Coverage coverage;
   std::vector<Finding> findings;

@@ -31,7 +31,8 @@ struct Subject {
   std::function<std::optional<std::filesystem::path>(Engine)> worker;
   std::vector<std::string> arguments;  // For the program's main().
   std::filesystem::path directory;     // Where it runs. Empty: here.
-  // How to build the workers again: a JSON object, stored in replay files and otherwise not read.
+  // How to build the workers again: a JSON object, stored in replay files. Shards must agree in
+  // its "sources" and "flags".
   std::string recipe = "{}";
 };
 
