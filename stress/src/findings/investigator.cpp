@@ -70,7 +70,12 @@ bool Investigator::is_accounted_for(const Finding& finding) {
     return std::ranges::all_of(
         tests, [&](const std::string& test) { return failed_tests_.contains(test); });
   }
-  return std::ranges::any_of(cases_, [&](Finding& known) { return absorb(known, finding); });
+  for (Finding& known : cases_) {
+    if (!absorb(known, finding)) continue;
+    grouped_.emplace(finding.id, known.id);
+    return true;
+  }
+  return false;
 }
 
 Investigator::Result Investigator::open_case(const Failure& failure, Finding finding,

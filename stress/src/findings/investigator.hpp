@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "files/replay_file.hpp"
@@ -36,6 +37,10 @@ class Investigator {
   // The invariant of a failure that did not recur, if there was one.
   const std::string& unconfirmed() const { return unconfirmed_; }
 
+  // Maps the id of each failure that was grouped into a finding to that finding's id. Which of a
+  // bug's races gives the finding its id depends on which is met first.
+  const std::map<std::string, std::string>& grouped() const { return grouped_; }
+
  private:
   bool is_accounted_for(const Finding& finding);
   bool is_standard_librarys_race(const Symptoms& symptoms, const WorkerProcess& worker);
@@ -46,6 +51,7 @@ class Investigator {
   properties::InvariantSet wanted_;
   Symbolizer symbolizer_;
   std::vector<Finding> cases_;
+  std::map<std::string, std::string> grouped_;
   std::string unconfirmed_;
   std::set<std::string> failed_tests_;  // In the cases so far.
   int failed_runs_seen_ = 0;

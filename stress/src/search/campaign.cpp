@@ -266,16 +266,32 @@ Report Campaign::finish() {
     object(excuses.empty() ? "the chosen engine cannot run this program"
                            : fmt::format("{}", fmt::join(excuses, "; ")));
   }
+  excuse_by_other_ids();
   if (report_.reason.empty() && !settled_) list_stale_baseline();
   decide_verdict(report_);
   return std::move(report_);
+}
+
+// Another seed or shard may have met another race of the same bug first.
+void Campaign::excuse_by_other_ids() {
+  for (const auto& [id, group] : investigator_.grouped()) {
+    const auto finding = std::ranges::find(report_.findings, group, &Finding::id);
+    if (finding == report_.findings.end() || finding->known ||
+        std::ranges::count(options_.baseline, id) == 0) {
+      continue;
+    }
+    finding->known = true;
+    note(
+        fmt::format("{} is known: it shares a line with {}, which the baseline lists.", group, id));
+  }
 }
 
 void Campaign::list_stale_baseline() {
   for (const std::string& id : options_.baseline) {
     const auto invariant = properties::invariant_named(id.substr(0, id.rfind('-')));
     const bool was_looked_for = !invariant || wanted_.contains(*invariant);
-    if (was_looked_for && std::ranges::count(report_.findings, id, &Finding::id) == 0) {
+    if (was_looked_for && std::ranges::count(report_.findings, id, &Finding::id) == 0 &&
+        !investigator_.grouped().contains(id)) {
       report_.stale_baseline.push_back(id);
     }
   }

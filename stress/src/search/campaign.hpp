@@ -63,6 +63,7 @@ class Campaign {
   void publish(Finding finding);
   void add_coverage(const Session& session);
   void show_progress();
+  void excuse_by_other_ids();
   void list_stale_baseline();
 
   const Subject& subject_;

@@ -80,6 +80,26 @@ class Programs(SupervisorTest):
         self.replace("ends.cpp", "int main", "\n\nint main")
         self.assertEqual(ids(), before)
 
+    def test_a_known_race_stays_known_whichever_of_its_pairs_comes_first(self):
+        self.write("pairs.cpp", """
+            #include <cstdlib>
+            #include <thread>
+            int apples;
+            void add() { ++apples; }
+            void drop() { --apples; }
+            void eat() { apples = 0; }
+            void race(void (*other)()) { std::thread thread(other); add(); thread.join(); }
+            int main() {
+              race(std::getenv("EAT_FIRST") ? eat : drop);
+              race(std::getenv("EAT_FIRST") ? drop : eat);
+            }""")
+        search = ["run", "pairs.cpp", "--ci", "--schedules", 200]
+        first = self.only_finding(self.report(*search, "--write-baseline", "known.json", status=None))
+        self.environment["EAT_FIRST"] = "1"
+        report = self.report(*search, "--baseline", "known.json", status=HELD)
+        self.assertNotEqual(self.only_finding(report)["id"], first["id"])
+        self.assertEqual(report["stale_baseline"], [])
+
     def test_a_flood_of_output_keeps_its_start_and_its_end(self):
         output = self.only_finding(self.mishap("flood", status=VIOLATED, schedules=1))["output"]
         self.assertLessEqual(len(output), 64 << 10)
