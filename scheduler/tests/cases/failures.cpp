@@ -101,8 +101,8 @@ POOLCHECK_CASE(AnUpdateIsLostOnceTheRaceIsKnown, "1, 2", "skip-races fibers-only
 // In a coarse schedule no decision parts the guarded update from the racing one.
 POOLCHECK_CASE(ARaceAfterAnUnlockReplays, "1, 2", "skip-races fibers-only") {
   std::mutex mutex;
-  volatile int guarded = 0;
-  volatile int value = 0;
+  alignas(64) volatile int guarded = 0;  // Apart, or it would pass for a racy place too.
+  alignas(64) volatile int value = 0;
   const auto add = [&] {
     mutex.lock();
     guarded = guarded + 1;
