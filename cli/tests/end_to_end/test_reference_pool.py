@@ -17,6 +17,14 @@ class ReferencePool(EndToEnd):
                 self.poolcheck("run", PROGRAM, "--engine", "controlled", "--seed", 1,
                                "--schedules", 5000, "--time", 100)
 
+    def test_shutdown_is_proved_up_to_two_preemptions(self):
+        for scenario in ("drill", "submit-against-close"):
+            with self.subTest(scenario):
+                proof = self.poolcheck("check", "--builtin", "reference", "--variant", "block",
+                                       "--exhaustive", "--preemptions", 2, "--scenario", scenario,
+                                       "--faults", "none", "--time", 200)
+                self.assertRegex(proof.stdout, r"no violation in any schedule[^.]* up to\s+2\s")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -68,8 +68,8 @@ POOLCHECK_CASE(NeighbouringBytesDoNotRace, "3", "") {
 }
 
 POOLCHECK_CASE(APlainReadRacesWithAnAtomicWrite, "race", "schedules=50") {
-  int value = 0;
-  int seen = 0;
+  alignas(8) int value = 0;  // ThreadSanitizer can lose a race in a crowded word.
+  alignas(8) int seen = 0;
   together([&] { __atomic_store_n(&value, 1, __ATOMIC_SEQ_CST); }, [&] { seen = value; });
   return seen;
 }
