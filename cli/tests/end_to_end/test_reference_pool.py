@@ -23,7 +23,7 @@ class ReferencePool(EndToEnd):
                 proof = self.poolcheck("check", "--builtin", "reference", "--variant", "block",
                                        "--exhaustive", "--preemptions", 2, "--scenario", scenario,
                                        "--faults", "none", "--time", 200)
-                self.assertRegex(proof.stdout, r"no violation in any schedule[^.]* up to\s+2\s")
+                self.assertRegex(proof, r"no violation in any schedule[^.]* up to\s+2\s")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,12 @@ void __tsan_acquire(void* key);
 void __tsan_release(void* key);
 void __tsan_func_entry(void* caller);
 void __tsan_func_exit();
+void __tsan_read1_pc(void* address, void* site);
+void __tsan_read2_pc(void* address, void* site);
+void __tsan_read4_pc(void* address, void* site);
+void __tsan_write1_pc(void* address, void* site);
+void __tsan_write2_pc(void* address, void* site);
+void __tsan_write4_pc(void* address, void* site);
 void __tsan_read_range_pc(void* address, std::size_t size, void* site);
 void __tsan_write_range_pc(void* address, std::size_t size, void* site);
 char __real___tsan_atomic8_load(const volatile char* address, int order);
@@ -32,6 +38,16 @@ namespace poolcheck::scheduler {
 namespace {
 
 constinit ReservedVector<ThreadId, 1 << 20> slot_by_creation;
+
+// A range that is less than a word is recorded byte by byte, and the bytes evict one another.
+void check_plain(void* address, std::size_t size, bool writes, void* caller) {
+  switch (reinterpret_cast<std::uintptr_t>(address) % 8 + size <= 8 ? size : 0) {
+    case 1: return (writes ? __tsan_write1_pc : __tsan_read1_pc)(address, caller);
+    case 2: return (writes ? __tsan_write2_pc : __tsan_read2_pc)(address, caller);
+    case 4: return (writes ? __tsan_write4_pc : __tsan_read4_pc)(address, caller);
+    default: return (writes ? __tsan_write_range_pc : __tsan_read_range_pc)(address, size, caller);
+  }
+}
 
 Access in_our_terms(Access access) {
   const std::size_t number = access.thread;
@@ -67,8 +83,9 @@ void engine::check_access(Thread& /*self*/, std::uintptr_t address, std::size_t 
   if (!run.rules.memory_checks) return;
   auto* bytes = reinterpret_cast<char*>(address);
   auto* caller = reinterpret_cast<void*>(site);
-  if (kind == AccessKind::read) return __tsan_read_range_pc(bytes, size, caller);
-  if (kind == AccessKind::write) return __tsan_write_range_pc(bytes, size, caller);
+  if (kind == AccessKind::read || kind == AccessKind::write) {
+    return check_plain(bytes, size, kind == AccessKind::write, caller);
+  }
   // Relaxed and changing nothing, so it only marks the place as accessed.
   __tsan_func_entry(caller);
   if (kind == AccessKind::atomic_read) {
