@@ -33,7 +33,8 @@ class Installed(EndToEnd):
     def test_it_checks_a_pool_without_the_checkout(self):
         self.call("poolcheck", "check", "--builtin", "reference", "--time", 1)
         for file in [*self.folder.glob("cache/*.inputs"), *self.prefix.rglob("*.cmake")]:
-            self.assertNotIn(f"{ROOT}/", file.read_text(), file)
+            # At the start of a path only: a checkout at /poolcheck is also a part of others.
+            self.assertNotRegex(file.read_text(), rf"(?<![\w.}}]){re.escape(str(ROOT))}/", file)
         for file in (self.prefix / "bin/poolcheck", *self.prefix.glob("lib/*.so")):
             self.assertNotIn(f"{ROOT}/", self.call("ldd", file))
 
