@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by ci/poolcheck and ci/gate, which set $root before they source it.
+# Shared by ci/poolcheck, ci/gate and ci/fresh-machine, which set $root before they source it.
 # shellcheck disable=SC2154
 
 # packages_in SECTION...: those sections of ci/packages.txt.
@@ -37,6 +37,30 @@ install_packages() {
   # One unreachable source fails the update, although the others may hold all that we need.
   "${apt[@]}" update >&2 || true
   quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null
+}
+
+# Sets $actionlint to that program. Debian has no package of it, so unless it is on the PATH it goes
+# into the user's cache: from conda-forge if micromamba is here, or else built with Debian's Go.
+install_actionlint() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/poolcheck/actionlint
+  actionlint=$(command -v actionlint) && return 0
+  actionlint=$prefix/bin/actionlint
+  [[ -x $actionlint ]] && return 0
+  rm -rf "$prefix"
+  if command -v micromamba >/dev/null; then
+    echo "Installing actionlint from conda-forge into $prefix" >&2
+    quietly micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge \
+      'actionlint=1.7'
+  else
+    install_packages actionlint
+    echo "Building actionlint with Go into $prefix" >&2
+    # The last version that Debian 12's Go can build.
+    quietly env GOBIN="$prefix/bin" CGO_ENABLED=0 \
+      go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+  fi || {
+    echo "Could not install actionlint. Put it, or micromamba, on the PATH and try again." >&2
+    return 2
+  }
 }
 
 # quietly COMMAND...: shows the command's output only if it fails.
