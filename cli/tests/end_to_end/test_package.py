@@ -17,6 +17,19 @@ POOL_PROGRAM = "add_executable(app app.cpp)\ntarget_link_libraries(app poolcheck
 CTEST_FAILED = 8
 
 
+def paths_inside(folder):
+    """Matches where a path starts, alone or glued to a flag: /poolcheck is also a part of others."""
+    return rf"(?<![\w.}}/-])(-[A-Za-z]+)?{re.escape(str(folder))}/"
+
+
+class PathsInside(unittest.TestCase):
+    def test_only_the_start_of_a_path_counts(self):
+        for text in "/src/a", 'x "/src/a"', "c++ -I/src/a", "-isystem/src/a", "-Wl,-rpath,/src/a":
+            self.assertRegex(text, paths_inside("/src"))
+        for text in "/usr/src/a", "-I/usr/src/a", "${prefix}/src/a", "../src/a", "/my-own/src/a":
+            self.assertNotRegex(text, paths_inside("/src"))
+
+
 class Installed(EndToEnd):
     def setUp(self):
         super().setUp()
@@ -33,8 +46,7 @@ class Installed(EndToEnd):
     def test_it_checks_a_pool_without_the_checkout(self):
         self.call("poolcheck", "check", "--builtin", "reference", "--time", 1)
         for file in [*self.folder.glob("cache/*.inputs"), *self.prefix.rglob("*.cmake")]:
-            # At the start of a path only: a checkout at /poolcheck is also a part of others.
-            self.assertNotRegex(file.read_text(), rf"(?<![\w.}}]){re.escape(str(ROOT))}/", file)
+            self.assertNotRegex(file.read_text(), paths_inside(ROOT), file)
         for file in (self.prefix / "bin/poolcheck", *self.prefix.glob("lib/*.so")):
             self.assertNotIn(f"{ROOT}/", self.call("ldd", file))
 
