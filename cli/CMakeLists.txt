@@ -16,7 +16,7 @@ add_library(poolcheck_text STATIC
 )
 target_include_directories(poolcheck_text PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                            PRIVATE src)
-target_link_libraries(poolcheck_text PUBLIC poolcheck_stress)
+target_link_libraries(poolcheck_text PUBLIC poolcheck_stress poolcheck_properties_headers)
 set_target_properties(poolcheck_text PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # All of the command that does not read its command line.

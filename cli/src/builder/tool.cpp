@@ -1,9 +1,6 @@
 #include "builder/tool.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
 #include <array>
 #include <csignal>
@@ -12,38 +9,14 @@
 #include <sstream>
 
 #include "builder/interrupt.hpp"
-#include "poolcheck/stress/descriptor.hpp"
 #include "poolcheck/stress/files.hpp"
+#include "poolcheck/stress/spawn.hpp"
 
 namespace poolcheck::cli {
 namespace {
 
 constexpr std::size_t kMaxToolOutputBytes = std::size_t{1} << 20;
 constexpr int kInterruptCheckMilliseconds = 50;
-
-// In a process group of its own, so that one signal reaches the compiler's children too.
-pid_t spawn_tool(Words command, const std::filesystem::path& directory, int output) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  if (!directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw stress::InputError("cannot run " + command[0] + ": " + strerror(error));
-  return child;
-}
 
 std::string read_until_end_or_interrupt(int input) {
   std::string output;
@@ -62,21 +35,22 @@ std::string read_until_end_or_interrupt(int input) {
 
 ToolResult run_tool(const Words& command, const std::filesystem::path& directory) {
   if (interrupt_flag()) throw Interrupted();
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw std::system_error(errno, std::generic_category(), "pipe");
-  }
-  const stress::Descriptor from_tool(ends[0]);
-  stress::Descriptor to_us(ends[1]);
-  const pid_t child = spawn_tool(command, directory, to_us.get());
-  to_us = {};
+  stress::Pipe pipe;
+  const auto [child, exec_error] = stress::spawn({.program = command.front(),
+                                                  .words = command,
+                                                  .directory = directory,
+                                                  .output = pipe.writing.get(),
+                                                  .own_group = true});
+  pipe.writing = {};
 
-  std::string output = read_until_end_or_interrupt(from_tool.get());
+  std::string output = read_until_end_or_interrupt(pipe.reading.get());
   const bool interrupted = interrupt_flag();
   if (interrupted) kill(-child, SIGTERM);  // Not SIGKILL: a compiler removes its temporary files.
-  int status = -1;
-  waitpid(child, &status, 0);
+  const int status = stress::await_exit(child);
   if (interrupted) throw Interrupted();
+  if (exec_error != 0) {
+    throw stress::InputError("cannot run " + command.front() + ": " + strerror(exec_error));
+  }
   return {status == 0, std::move(output)};
 }
 

@@ -89,16 +89,6 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
   return result;
 }
 
-std::string grouped(std::uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
-  return digits;
-}
-
-std::string counted(std::uint64_t number, std::string_view noun) {
-  return grouped(number) + " " + std::string(noun) + (number == 1 ? "" : "s");
-}
-
 std::string decimal(double number, int digits) {
   std::ostringstream stream;
   stream.precision(digits);

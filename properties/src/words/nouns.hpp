@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "poolcheck/properties/numbers.hpp"
 #include "poolcheck/properties/scenario.hpp"
 
 namespace poolcheck::properties {
@@ -12,8 +13,5 @@ std::string task_name(const Scenario& scenario, TaskId task);
 
 // "drain()", "submit(task 2)", or "the destructor" for kNoOperation.
 std::string call_name(const Scenario& scenario, OperationIndex index);
-
-// "1 worker", "2 workers".
-std::string counted(long long count, const std::string& noun);
 
 }  // namespace poolcheck::properties

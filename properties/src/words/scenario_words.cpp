@@ -128,10 +128,6 @@ std::string task_phrase(const Scenario& scenario, const Event& event) {
 
 }  // namespace
 
-std::string counted(long long count, const std::string& noun) {
-  return to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 std::string client_name(std::uint8_t client) {
   return client == 0 ? "main" : "client " + to_string(client);
 }

@@ -3,20 +3,15 @@
 #include "poolcheck/stress/test_program.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 
 #include "poolcheck/properties/invariant.hpp"
 #include "poolcheck/scheduler/host.hpp"
-#include "poolcheck/stress/descriptor.hpp"
-#include "processes/arguments.hpp"
+#include "poolcheck/stress/spawn.hpp"
 #include "search/verdict.hpp"
 #include "worker/worker.hpp"
 
@@ -45,37 +40,23 @@ std::vector<std::string> environment_for_one_test() {
   return settings;
 }
 
-CommandResult capture(std::vector<std::string> words) {
-  std::vector<std::string> settings = environment_for_one_test();
-  const std::vector<char*> arguments = stress::pointers_to(words),
-                           environment = stress::pointers_to(settings);
+CommandResult capture(const std::vector<std::string>& words) {
   CommandResult result{.output = "cannot run " + words.front()};
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return result;
-  const stress::Descriptor reading(ends[0]);
-  stress::Descriptor writing(ends[1]);
-
-  const pid_t child = fork();
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(writing.get(), STDOUT_FILENO);
-    dup2(writing.get(), STDERR_FILENO);
-    execve(arguments[0], arguments.data(), environment.data());
-    _exit(result.status);
-  }
-  if (child < 0) return result;
-  writing = {};
+  stress::Pipe pipe;
+  const stress::Child child = stress::spawn({.program = words.front(),
+                                             .words = words,
+                                             .environment = environment_for_one_test(),
+                                             .output = pipe.writing.get()});
+  pipe.writing = {};
 
   std::string output;
   std::array<char, 4096> block;
-  while (const ssize_t size = read(reading.get(), block.data(), block.size())) {
+  while (const ssize_t size = read(pipe.reading.get(), block.data(), block.size())) {
     if (size < 0 && errno != EINTR) break;
     if (size > 0) output.append(block.data(), static_cast<std::size_t>(size));
   }
-  int status = -1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  if (WIFEXITED(status)) result.status = WEXITSTATUS(status);
+  const int status = stress::await_exit(child.process);
+  if (child.exec_error == 0 && WIFEXITED(status)) result.status = WEXITSTATUS(status);
   if (!output.empty()) result.output = std::move(output);
   return result;
 }
@@ -94,7 +75,7 @@ CommandResult run_poolcheck(const char* subcommand, const std::string& test,
   words.insert(words.end(), options.begin(), options.end());
   words.insert(words.end(), {"--", "--gtest_filter=" + test, "--gtest_also_run_disabled_tests",
                              "--gtest_brief=1", "--gtest_catch_exceptions=0"});
-  CommandResult result = capture(std::move(words));
+  CommandResult result = capture(words);
   constexpr int kInconclusive = 3;
   result.not_exercised = result.status == kInconclusive &&
                          (result.output.find(stress::kRequiredButMissed) != std::string::npos ||

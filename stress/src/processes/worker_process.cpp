@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -16,7 +15,7 @@
 #include <system_error>
 
 #include "poolcheck/stress/files.hpp"
-#include "processes/arguments.hpp"
+#include "poolcheck/stress/spawn.hpp"
 #include "worker/memory_use.hpp"
 
 namespace poolcheck::stress {
@@ -42,16 +41,7 @@ std::vector<std::string> environment_with(std::vector<std::string> settings) {
 }
 
 // Between fork and exec, where only system calls are safe.
-void detach_from_terminal(int output) {
-  setpgid(0, 0);  // Ctrl-C is the supervisor's to act on.
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
-}
-
-void prepare_for_exec(pid_t supervisor) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != supervisor) _exit(1);
+void prepare_for_exec() {
   personality(ADDR_NO_RANDOMIZE);  // Containers may refuse, and the engines cope.
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -74,11 +64,6 @@ WorkerProcess::WorkerProcess(const Command& command)
     : memory_(checked(memfd_create("poolcheck-channel", MFD_CLOEXEC), "cannot share memory")),
       output_(checked(memfd_create("poolcheck-output", MFD_CLOEXEC), "cannot share memory")),
       own_group_(!command.on_terminal) {
-  std::vector<std::string> words = command.arguments;
-  words.insert(words.begin(), command.name);
-  std::vector<std::string> settings = environment_with(command.environment);
-  const std::vector<char*> arguments = pointers_to(words), environment = pointers_to(settings);
-
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "cannot make a socket");
   socket_ = Descriptor(ends[0]);
@@ -90,21 +75,23 @@ WorkerProcess::WorkerProcess(const Command& command)
   checked(memory == MAP_FAILED ? -1 : 0, "cannot share memory");
   channel_ = static_cast<Channel*>(memory);
 
-  const pid_t supervisor = getpid();
-  process_ = fork();
-  if (process_ == 0) {
-    if (own_group_) detach_from_terminal(output_.get());
-    prepare_for_exec(supervisor);
-    if (dup2(memory_.get(), kChannelDescriptor) >= 0 &&
-        dup2(far_end.get(), kSocketDescriptor) >= 0 &&
-        (command.directory.empty() || chdir(command.directory.c_str()) == 0)) {
-      execvpe(command.program.c_str(), arguments.data(), environment.data());
-    }
-    channel_->exec_error = errno;
-    _exit(1);
+  Launch launch{
+      command.program, {command.name}, environment_with(command.environment), command.directory};
+  launch.words.insert(launch.words.end(), command.arguments.begin(), command.arguments.end());
+  launch.own_group = own_group_;  // Ctrl-C is the supervisor's to act on.
+  if (own_group_) launch.output = output_.get();
+  try {
+    const Child child = spawn(std::move(launch), [&] {
+      prepare_for_exec();
+      return dup2(memory_.get(), kChannelDescriptor) >= 0 &&
+             dup2(far_end.get(), kSocketDescriptor) >= 0;
+    });
+    process_ = child.process;
+    channel_->exec_error = child.exec_error;
+  } catch (...) {
+    munmap(channel_, sizeof(Channel));
+    throw;
   }
-  if (process_ < 0) munmap(channel_, sizeof(Channel));
-  checked(process_, "cannot start a worker");
 }
 
 WorkerProcess::~WorkerProcess() {
@@ -138,8 +125,7 @@ void WorkerProcess::reap() {
   // Until it is waited for, its id cannot pass to another process or group.
   if (own_group_) ::kill(-process_, SIGKILL);
   ::kill(process_, SIGKILL);
-  while (waitpid(process_, &wait_status_, 0) < 0 && errno == EINTR) {
-  }
+  wait_status_ = await_exit(process_);
   state_ = State::dead;
   cause_of_death_ = WIFSIGNALED(wait_status_)
                         ? fmt::format("died of a signal ({})", strsignal(WTERMSIG(wait_status_)))

@@ -7,7 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "poolcheck/properties/numbers.hpp"
+
 namespace poolcheck::cli {
+
+using properties::counted;
+using properties::grouped;
 
 // Valid UTF-8 on one line: each invalid byte and control character becomes a visible \xNN.
 std::string printable(std::string_view text);
@@ -22,12 +27,6 @@ std::vector<std::string> split_lines(std::string_view text);
 std::vector<std::string> split_words(const std::string& text);
 
 std::string join(const std::vector<std::string>& items, std::string_view separator);
-
-// 1234567 gives "1,234,567".
-std::string grouped(std::uint64_t number);
-
-// "1 schedule", "2,000 schedules".
-std::string counted(std::uint64_t number, std::string_view noun);
 
 // With that many digits after the point.
 std::string decimal(double number, int digits);
