@@ -58,6 +58,15 @@ TEST(ReplayFile, ComesBackAsItWasWrittenInAnotherCheckout) {
   EXPECT_TRUE(read.decisions == written.decisions);
 }
 
+TEST(ReplayFile, KeepsNamesThatAreNotUtf8) {
+  Recording written = sample_recording();
+  written.header.directory = "/caf\xe9/\u00e9";
+  for (int byte = 1; byte < 256; ++byte) written.header.arguments[0] += static_cast<char>(byte);
+  const Recording read = decode_recording(encode_recording(written, "/out"), "/out");
+  EXPECT_EQ(read.header.directory, written.header.directory);
+  EXPECT_EQ(read.header.arguments, written.header.arguments);
+}
+
 TEST(ReplayFile, SurvivesAnEditorOnAnotherSystem) {
   const std::string clean = encode_recording(sample_recording(), "/");
   std::string saved = "\xEF\xBB\xBF";

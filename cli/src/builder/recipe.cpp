@@ -6,8 +6,24 @@
 #include "poolcheck/stress/files.hpp"
 
 namespace poolcheck::cli {
+namespace {
 
-std::string to_json(const Recipe& recipe) {
+Recipe converted(Recipe recipe, std::string (*convert)(const std::string&)) {
+  recipe.directory = convert(recipe.directory);
+  for (std::string* text :
+       {&recipe.compiler, &recipe.builtin, &recipe.adapter_text, &recipe.executable}) {
+    *text = convert(*text);
+  }
+  for (Words* words : {&recipe.sources, &recipe.flags}) {
+    std::transform(words->begin(), words->end(), words->begin(), convert);
+  }
+  return recipe;
+}
+
+}  // namespace
+
+std::string to_json(const Recipe& given) {
+  const Recipe recipe = converted(given, stress::to_stored_text);
   const nlohmann::json json = {
       {"directory", recipe.directory.string()},
       {"compiler", recipe.compiler},
@@ -17,7 +33,7 @@ std::string to_json(const Recipe& recipe) {
       {"flags", recipe.flags},
       {"executable", recipe.executable},
   };
-  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json.dump();
 }
 
 Recipe parse_recipe(const std::string& json, const std::filesystem::path& file) {
@@ -31,7 +47,7 @@ Recipe parse_recipe(const std::string& json, const std::filesystem::path& file) 
         (recipe.builtin + recipe.adapter_text + recipe.executable).empty()) {
       throw stress::InputError(file.string() + " does not say what to build or run");
     }
-    return recipe;
+    return converted(recipe, stress::from_stored_text);
   } catch (const nlohmann::json::exception& error) {
     throw stress::InputError(file.string() + " is damaged: in its recipe: " + error.what());
   }

@@ -20,7 +20,7 @@ struct Recipe {
   std::string executable;  // Already built and linked; nothing else is then set.
 };
 
-std::string to_json(const Recipe& recipe);
+std::string to_json(const Recipe& given);
 
 // Throws InputError, naming `file`, if the text is not a recipe.
 Recipe parse_recipe(const std::string& json, const std::filesystem::path& file);

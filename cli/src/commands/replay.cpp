@@ -79,12 +79,14 @@ Action define_replay(CLI::App& app) {
       throw stress::InputError("what follows -- is for gdb, so it needs --gdb");
     }
     command->outputs.check_paths({command->file});
+    const stress::Options options = command->options.resolve();
+    if (!command->under_gdb) check_output_folder(options.out);
     const stress::Subject subject = subject_of(*command);
     if (command->under_gdb) {
       return stress::debug(command->file, subject, command->step, gdb_arguments);
     }
-    const stress::Report report = stress::replay(command->file, subject, command->options.resolve(),
-                                                 command->outputs.observer());
+    const stress::Report report =
+        stress::replay(command->file, subject, options, command->outputs.observer());
     command->outputs.deliver(report);
     return exit_status(report.verdict);
   };

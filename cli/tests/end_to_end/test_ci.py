@@ -1,5 +1,6 @@
 """The CI options, and each report format as an independent parser reads it."""
 import json
+import os
 import re
 import unittest
 from urllib.parse import unquote
@@ -113,6 +114,16 @@ class Gating(EndToEnd):
     def test_the_corpus_is_retried_first(self):
         self.poolcheck(*POOL, "--ci", "--corpus", "corpus", status=VIOLATED)
         self.poolcheck(*POOL[:2], "--ci", "--schedules", 1, "--corpus", "corpus", status=VIOLATED)
+
+    def test_a_replay_finds_code_whose_path_is_not_utf8(self):
+        name = os.fsdecode(b"caf\xe9")
+        source = self.write(f"{name}/{name}.c", COUNTER)
+        self.poolcheck("run", source, *QUICK, f"--arg={name}", "--", f"-I{source.parent}",
+                       status=VIOLATED, cwd=name)
+        [file] = source.parent.glob("poolcheck-out/*.json")
+        self.assertIn("decision for decision", self.poolcheck("replay", file, status=VIOLATED))
+        self.assertIn("is not a folder",
+                      self.poolcheck("replay", file, "--out", source / "out", status=BAD_INPUT))
 
 
 class Sharding(EndToEnd):

@@ -75,6 +75,29 @@ std::string print_document(const Json& document) {
   return document.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::string to_stored_text(const std::string& bytes) {
+  const auto dump = [&](Json::error_handler_t handler) {
+    return Json(bytes).dump(-1, ' ', false, handler);
+  };
+  if (dump(Json::error_handler_t::ignore) == dump(Json::error_handler_t::replace)) return bytes;
+  std::string text(1, '\0');
+  for (const unsigned char byte : bytes) {
+    if (byte >= 0x80) text += static_cast<char>(0xc0 | byte >> 6);
+    text += static_cast<char>(byte >= 0x80 ? byte & 0xbf : byte);
+  }
+  return text;
+}
+
+std::string from_stored_text(const std::string& text) {
+  if (!text.starts_with('\0')) return text;
+  std::string bytes;
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    const auto lead = static_cast<unsigned char>(text[at]);
+    bytes += static_cast<char>(lead < 0x80 ? lead : lead << 6 | (text[++at] & 0x3f));
+  }
+  return bytes;
+}
+
 FieldReader::FieldReader(const Json& object, std::string place)
     : object_(object), place_(std::move(place)) {
   expect(object.is_object(), place_, "a JSON object");

@@ -59,6 +59,13 @@ void recording_fields(auto& io, Recording& recording, StoredForms& stored) {
   io("decisions", stored.decisions);
 }
 
+void convert_names(Recording& recording, StoredForms& stored,
+                   std::string (*convert)(const std::string&)) {
+  recording.header.name = convert(recording.header.name);
+  for (std::string& argument : recording.header.arguments) argument = convert(argument);
+  stored.directory = convert(stored.directory);
+}
+
 constexpr std::string_view kPreemptsSuffix = " !";
 
 // "thread 7 lock !"
@@ -120,6 +127,7 @@ std::string encode_recording(const Recording& recording, const std::filesystem::
   FieldWriter writer;
   writer("format", kFileFormat);
   Recording copy = recording;
+  convert_names(copy, stored, to_stored_text);
   recording_fields(writer, copy, stored);
   return print_document(writer.take());
 }
@@ -133,6 +141,7 @@ Recording decode_recording(std::string_view text, const std::filesystem::path& f
   Recording recording;
   StoredForms stored;
   recording_fields(reader, recording, stored);
+  convert_names(recording, stored, from_stored_text);
 
   recording.invariant = stored_invariant(stored.invariant, "invariant");
   for (const properties::InvariantInfo& info : properties::invariants()) {

@@ -27,7 +27,9 @@ std::string as_command_line(const std::vector<std::string>& words, const std::st
 std::vector<Setting> settings_of(const Subject& subject, const Options& options) {
   const Json recipe = parse_json(subject.recipe);
   const auto from_recipe = [&](const char* key) {
-    return as_command_line(recipe.value(key, std::vector<std::string>()), subject.directory);
+    std::vector<std::string> words = recipe.value(key, std::vector<std::string>());
+    for (std::string& word : words) word = from_stored_text(word);
+    return as_command_line(words, subject.directory);
   };
   return {
       {"--schedules", options.schedules ? std::to_string(*options.schedules) : ""},

@@ -29,4 +29,9 @@ std::string read_file(const std::filesystem::path& path);
 // new ones. Throws InputError, naming the path and the cause.
 void write_atomically(const std::filesystem::path& path, std::string_view contents);
 
+// A path or an argument may hold any byte but NUL, and JSON only UTF-8. Valid text is stored as it
+// is; anything else as a NUL and then one Latin-1 character for each byte.
+std::string to_stored_text(const std::string& bytes);
+std::string from_stored_text(const std::string& text);
+
 }  // namespace poolcheck::stress
