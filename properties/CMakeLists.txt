@@ -3,7 +3,7 @@ target_include_directories(poolcheck_properties_headers INTERFACE include)
 target_link_libraries(poolcheck_properties_headers
                       INTERFACE poolcheck_faults_headers poolcheck_scheduler_headers)
 
-set(judge_sources closing ending judge queueing resting running timeline waiting)
+set(judge_sources closing ending judge particulars queueing resting running timeline waiting)
 list(TRANSFORM judge_sources REPLACE ".+" "src/judge/\\0.cpp")
 
 # What shares a process with the pool. The engine that it is linked with defines control.hpp.

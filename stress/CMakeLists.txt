@@ -20,6 +20,7 @@ add_library(poolcheck_stress STATIC
   src/findings/investigator.cpp
   src/findings/kinship.cpp
   src/findings/narrator.cpp
+  src/findings/origin.cpp
   src/findings/phrases.cpp
   src/findings/reorder.cpp
   src/findings/shrinker.cpp
@@ -33,6 +34,7 @@ add_library(poolcheck_stress STATIC
   src/search/failure.cpp
   src/search/merge.cpp
   src/search/proof.cpp
+  src/search/regroup.cpp
   src/search/replay.cpp
   src/search/retry.cpp
   src/search/search.cpp

@@ -29,7 +29,7 @@ install(DIRECTORY docs DESTINATION share/doc/poolcheck
 
 install(EXPORT poolcheck NAMESPACE poolcheck:: FILE poolcheckTargets.cmake
         DESTINATION ${package_folder})
-write_basic_package_version_file(poolcheckConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(poolcheckConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ci/cmake/poolcheckConfig.cmake ci/cmake/PoolcheckTesting.cmake
               ${PROJECT_BINARY_DIR}/poolcheckConfigVersion.cmake
         DESTINATION ${package_folder})

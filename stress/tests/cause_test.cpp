@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "findings/kinship.hpp"
+#include "findings/origin.hpp"
 #include "findings/waits.hpp"
 
 namespace poolcheck::stress {
@@ -34,6 +35,21 @@ TEST(Cause, RacesThatShareALineAreOneBug) {
   EXPECT_FALSE(absorb(known, race_between(size, size)));
   EXPECT_TRUE(absorb(known, race_between(pop, size)));
   EXPECT_TRUE(absorb(known, race_between(size, size)));
+}
+
+std::string dropper_in(const std::vector<std::string>& functions) {
+  CallStack stack;
+  for (const std::string& function : functions) stack.push_back({function, "a.hpp", 1});
+  const Frame* frame = frame_that_drops(stack);
+  return frame != nullptr ? frame->function : "";
+}
+
+TEST(Cause, ATaskIsDroppedByWhoeverDestroysItsOutermostWrapper) {
+  EXPECT_EQ(dropper_in({"Pool::post", "Adapter::submit"}), "Pool::post");
+  EXPECT_EQ(dropper_in({"Job::erase", "Job::~Job", "Pool::post", "Adapter::submit"}), "Pool::post");
+  EXPECT_EQ(dropper_in({"Job::erase", "Job::operator=", "Pool::work"}), "Pool::work");
+  EXPECT_EQ(dropper_in({"Job::~Job", "Pool::stop", "Pool::~Pool"}), "Pool::stop");
+  EXPECT_EQ(dropper_in({"Job::~Job", "Pool::~Pool", "Adapter::~Adapter"}), "");
 }
 
 std::vector<Step> steps_on_one_condition(std::vector<std::pair<ThreadIndex, const char*>> moves) {

@@ -48,6 +48,44 @@ TEST(Merge, LeavesOutWhatAnotherShardExplains) {
               testing::ElementsAre(testing::Field(&Finding::id, "no-hang-1234")));
 }
 
+TEST(Merge, ARaceIsKnownIfAnyShardMetAKnownPairOfIt) {
+  std::vector<Report> shards = two_shards();
+  shards[0].findings = {finding_at(20)};
+  shards[1].findings = {finding_at(90)};
+  shards[1].findings[0].id = "no-data-race-5678";
+  shards[1].findings[0].known = true;
+  EXPECT_EQ(merge(shards).verdict, Verdict::violated);
+  for (Report& shard : shards) shard.findings[0].kinship.sites = {"a.hpp:1 push"};
+  EXPECT_EQ(merge(shards).verdict, Verdict::held);
+}
+
+TEST(Merge, PassesOverAFailureThatLooksLikeAnEarlierOneInAnotherShard) {
+  std::vector<Report> shards = two_shards();
+  shards[0].findings = {finding_at(20)};
+  shards[0].sightings = {{20, {"large", "small"}, "no-hang-1234", {}, "no-hang-1234"}};
+  shards[1].findings = {finding_at(90)};
+  shards[1].findings[0].id = "no-hang-5678";
+  shards[1].sightings = {{90, {"large", "other"}, "no-hang-5678", {}, "no-hang-5678"}};
+  EXPECT_EQ(merge(shards).findings.size(), 1U);
+
+  // One search would have looked into this, and come to what the shard knew already.
+  shards[1].sightings.push_back({150, {"new", "other"}, "", {}, ""});
+  const Report merged = merge(shards);
+  ASSERT_EQ(merged.findings.size(), 2U);
+  EXPECT_EQ(merged.findings[1].first_schedule, 150U);
+}
+
+TEST(Merge, JoinsRacesThroughAPairThatIsNoFinding) {
+  std::vector<Report> shards = two_shards();
+  shards[0].findings = {finding_at(20)};
+  shards[0].sightings = {{20, {"1"}, "no-hang-1234", {"a", "b"}, "no-hang-1234"},
+                         {30, {"2"}, "no-hang-9999", {"b", "c"}, "no-hang-1234"}};
+  shards[1].findings = {finding_at(90)};
+  shards[1].findings[0].id = "no-hang-5678";
+  shards[1].sightings = {{90, {"3"}, "no-hang-5678", {"c", "d"}, "no-hang-5678"}};
+  EXPECT_EQ(merge(shards).findings.size(), 1U);
+}
+
 TEST(Merge, ARequiredInvariantMustBeExercisedInSomeShard) {
   std::vector<Report> shards = two_shards();
   shards[0].required = {"fifo-order"};

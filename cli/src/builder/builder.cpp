@@ -71,7 +71,7 @@ Builder::Builder(const Recipe& recipe, Purpose purpose)
     advice_ = builtin.advice;
   }
   if (!recipe.adapter_text.empty()) {
-    sources.insert(sources.begin(), cache_.store(recipe.adapter_text, ".cpp"));
+    sources.insert(sources.begin(), cache_.store(recipe.adapter_text, stress::kGeneratedSuffix));
     flags = Words{"-iquote", directory_} + flags;
   }
   Words linker_inputs;

@@ -119,7 +119,7 @@ void Outputs::deliver(const stress::Report& report, bool retire_stale) {
       print_error("poolcheck: the search was not complete, so the baseline is left as it was\n");
       continue;
     }
-    const Words retired = retire_stale ? report.stale_baseline : Words{};
+    const Words retired = retire_stale ? report.stale_baseline + broad_entries(report) : Words{};
     attempt([&] {
       stress::write_atomically(entry.second, entry.first == &kBaseline
                                                  ? updated_baseline(entry.second, report, retired)

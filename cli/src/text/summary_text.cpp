@@ -91,6 +91,15 @@ std::string summary_text(const stress::Report& report, const TextStyle& style) {
                         join(report.stale_baseline, ", "),
                     style);
   }
+  if (const std::vector<std::string> broad = broad_entries(report); !broad.empty()) {
+    text += wrapped("note: ",
+                    "These baseline entries are from poolcheck 0.1, and excuse any bug with their "
+                    "symptom: " +
+                        join(broad, ", ") +
+                        ". To narrow them to the bugs found here, run this search with "
+                        "--write-baseline and a new file.",
+                    style);
+  }
   for (const std::string& note : report.notes) text += wrapped("note: ", note, style);
   return text + verdict_line(report, style);
 }

@@ -25,6 +25,8 @@ class Inference(EndToEnd):
         [finding] = report["findings"]
         self.assertEqual(finding["invariant"], "no-hang")
         self.assertRegex(finding["location"], r"^my pööl.h:\d+$")
+        stacks = [part["stack"] for part in finding["steps"] + finding["waits"]]
+        self.assertEqual({Path(frame["file"]).name for stack in stacks for frame in stack}, {"my pööl.h"})
         self.poolcheck("replay", finding["replay"], status=VIOLATED)
 
     def test_init_prints_an_adapter_for_a_pool_that_is_started_and_stopped_by_hand(self):

@@ -27,6 +27,7 @@ void reset_history(History& history, bool controlled) {
     }
   }
   history.claimed = 0;
+  history.drop_count = 0;
   history.controlled = controlled;
 }
 
@@ -46,6 +47,7 @@ void reset_run(std::size_t variant, const Scenario& scenario, bool controlled, H
     std::construct_at(&run.operations[index]);
     std::construct_at(&run.tasks[task_of(index)]);
     std::construct_at(&run.tasks[child_of(task_of(index))]);
+    history.task_drops[task_of(index)] = history.task_drops[child_of(task_of(index))] = {};
     const Operation& operation = scenario.slots[index];
     if (names_a_submit(operation.action)) run.tasks[task_of(operation.argument)].awaited = true;
     if (operation.close_race != 0) run.has_close_race = true;

@@ -30,6 +30,18 @@ std::uint32_t record(EventKind kind, std::size_t subject, Facts facts) {
   return index;
 }
 
+void record_drop(TaskId task) {
+  History& history = *run.history;
+  if (!history.locates_drops || !run.controlled || history.drop_count >= history.drops.size())
+    return;
+  Drop& drop = history.drops[history.drop_count];
+  drop.signature = scheduler::describe_caller(drop.stack);
+  std::uint8_t index = 0;
+  while (history.drops[index].signature != drop.signature) ++index;
+  if (index == history.drop_count) ++history.drop_count;
+  history.task_drops[task] = {++index, !run.tasks[task].future_dropped};
+}
+
 bool is_still_quiet() {
   const faults::Plan& plan = run.scenario->faults;
   if (plan.early_timeouts || plan.spurious_wakes) {

@@ -38,6 +38,7 @@ struct TaskState {
   scheduler::Signal ended{};
   // Belongs to the submitting thread until that has been joined or the pool is gone.
   void* future = nullptr;
+  std::atomic<bool> future_dropped{false};  // Or being read, which lets go of it too.
   const detail::SubmitTable* way = nullptr;
   void* stop_source = nullptr;
 };
@@ -118,6 +119,9 @@ struct Facts {
   std::uint8_t detail = 0;
 };
 std::uint32_t record(EventKind kind, std::size_t subject = 0, Facts facts = {});  // Its index.
+// Notes the caller's stack as the place where the task was dropped. It is no event, and no
+// progress.
+void record_drop(TaskId task);
 // After a settle under control: no fault is holding a thread back, or has set one going.
 bool is_still_quiet();
 // Settles, and records that all was quiet if it was.

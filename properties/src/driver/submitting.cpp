@@ -89,6 +89,7 @@ bool future_is_ready(TaskId task) { return run.tasks[task].way->is_ready(run.tas
 void read_future(TaskId task) {
   TaskState& state = run.tasks[task];
   Facts facts;
+  state.future_dropped.store(true, std::memory_order_relaxed);
   try {
     facts.value = state.way->get(state.future);
   } catch (const TaskError& error) {
@@ -109,6 +110,7 @@ void drop_future(TaskId task) {
   TaskState& state = run.tasks[task];
   void* const future = std::exchange(state.future, nullptr);
   if (future == nullptr) return;
+  state.future_dropped.store(true, std::memory_order_relaxed);
   state.way->destroy(future);
   std::free(future);
 }

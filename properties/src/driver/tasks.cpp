@@ -208,6 +208,7 @@ void destroy_task(TaskHandle handle) noexcept {
   const std::optional<TaskId> task = task_named(handle);
   if (!task) return;
   const std::int32_t left = --run.tasks[*task].copies;
+  if (left < 0 || (left == 0 && run.tasks[*task].runs == 0)) record_drop(*task);
   if (left < 0) record(EventKind::destroyed_twice, *task);
   if (left != 0) return;
   give_up_on_if_dropped(*task);

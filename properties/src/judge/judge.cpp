@@ -8,7 +8,7 @@ Judgement judge(const PoolDescription& pool, const Scenario& scenario, const His
                 const scheduler::Outcome& outcome) {
   using namespace judging;
   const Timeline run(pool, scenario, history);
-  Verdict verdict;
+  Verdict verdict(run);
   // Causes come before what they lead to: a task is blamed only for the first promise it breaks.
   check_runs(run, verdict);
   check_closed_refuses(run, verdict);

@@ -5,12 +5,13 @@
 namespace poolcheck::properties::judging {
 
 Timeline::Timeline(const PoolDescription& description, const Scenario& planned,
-                   const History& history)
+                   const History& recorded)
     : pool(description),
       contract(description.contract),
       scenario(planned),
       order(planned),
-      events(history.events()) {
+      history(recorded),
+      events(recorded.events()) {
   for (std::size_t index = 0; index < kMaxPools; ++index) {
     pools[index].worker_limit = scenario.workers_of(index) + scenario.extra_workers;
   }

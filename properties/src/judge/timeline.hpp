@@ -60,7 +60,7 @@ struct PoolLife {
 
 class Timeline {
  public:
-  Timeline(const PoolDescription& description, const Scenario& planned, const History& history);
+  Timeline(const PoolDescription& description, const Scenario& planned, const History& recorded);
 
   const Operation& operation(std::size_t index) const { return scenario.slots[index]; }
   OperationIndex operation_count() const { return scenario.operation_count; }
@@ -80,6 +80,7 @@ class Timeline {
   const Contract& contract;
   const Scenario& scenario;
   const Order order;
+  const History& history;
   const std::span<const Event> events;
   std::array<PoolLife, kMaxPools> pools;
   Time thread_refused = kNever;

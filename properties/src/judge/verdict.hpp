@@ -9,8 +9,13 @@
 
 namespace poolcheck::properties::judging {
 
+// particulars.cpp
+Particulars particulars_of(const Timeline& run, const Violation& violation);
+
 class Verdict {
  public:
+  explicit Verdict(const Timeline& run) : run_(run) {}
+
   void exercise(Invariant invariant) { judgement_.exercised.insert(invariant); }
 
   // A task is blamed once, so run the checks for the more specific faults first.
@@ -20,13 +25,16 @@ class Verdict {
       if (blamed_[violation.task]) return;
       blamed_.set(violation.task);
     }
-    if (broken_.contains(violation.invariant)) return;
     if (judgement_.violation_count == judgement_.slots.size()) return;
+    violation.particulars = particulars_of(run_, violation);
+    // A known bug that strikes in every run must not hide another.
+    for (const Violation& earlier : judgement_.violations()) {
+      if (earlier.invariant == violation.invariant &&
+          (earlier.symptom != violation.symptom || earlier.particulars == violation.particulars)) {
+        return;
+      }
+    }
     broken_.insert(violation.invariant);
-    constexpr std::uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
-    const auto kind = static_cast<std::uint64_t>(violation.invariant) << 8U |
-                      static_cast<std::uint64_t>(violation.symptom);
-    violation.signature ^= (kind + 1) * kOddMultiplier;
     judgement_.slots[judgement_.violation_count++] = violation;
   }
 
@@ -34,6 +42,7 @@ class Verdict {
   Judgement& judgement() { return judgement_; }
 
  private:
+  const Timeline& run_;
   Judgement judgement_;
   InvariantSet broken_;
   std::bitset<kMaxTasks> blamed_;

@@ -4,9 +4,11 @@
 #include "core/fairness.hpp"
 #include "core/fingerprint.hpp"
 #include "core/interpose.hpp"
+#include "core/modules.hpp"
 #include "core/objects.hpp"
 #include "core/ordering.hpp"
 #include "core/plain_access.hpp"
+#include "core/stacks.hpp"
 #include "core/timers.hpp"
 #include "core/turns.hpp"
 #include "core/waiting.hpp"
@@ -36,6 +38,20 @@ void note_progress() {
 
 ThreadId current_thread() { return current->id; }
 std::uint32_t current_step() { return run.steps; }
+
+std::uint64_t describe_caller(Stack& stack) {
+  capture_stack(stack, POOLCHECK_SITE);
+  std::uint64_t signature = 0;
+  for (const std::uintptr_t address : std::span(stack.addresses.data(), stack.depth)) {
+    if (is_program_code(address)) {
+      signature = mix(signature, portable_address(address));
+    } else if (signature != 0) {
+      break;
+    }
+  }
+  return signature;
+}
+
 std::size_t live_threads() {
   note_observed(*current, run.live);
   return run.live;

@@ -7,6 +7,7 @@
 #include "core/debugger.hpp"
 #include "core/engine.hpp"
 #include "core/fairness.hpp"
+#include "core/last_words.hpp"
 #include "core/modules.hpp"
 #include "core/racy_places.hpp"
 #include "core/recorder.hpp"
@@ -128,6 +129,7 @@ std::uint64_t culprit_signature() {
 
 [[gnu::noinline]] void end_by_exit(int status) {
   if (has_unfollowed_decisions()) end_schedule(Ending::diverged);
+  if (status != 0) end_at(0, Ending::exited, last_words(), status);
   open_ending(Ending::exited, "", status);
   close_ending(0);
 }
@@ -176,6 +178,7 @@ void found_by_sanitizer(Ending ending, const Access& access, const Access& earli
 void begin_endings(const Plan& plan) {
   ignored_races = plan.ignored_races;
   races_to_skip = plan.races_to_skip;
+  forget_last_words();
 }
 
 [[gnu::noinline]] void show_stack_to_inspector(Thread& self) {

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <span>
 
+#include "core/last_words.hpp"
 #include "core/mapped.hpp"
 #include "core/state.hpp"
 #include "fibers/snapshot.hpp"
@@ -89,6 +90,10 @@ std::optional<long> transfer(long number, const SyscallArguments& arguments) {
     if (reads) allow_writes(reinterpret_cast<std::uintptr_t>(buffer.iov_base), buffer.iov_len);
   }
   if (!reads && (descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO)) {
+    for (const iovec& buffer : buffers) {
+      note_printed(descriptor == STDERR_FILENO,
+                   {static_cast<const char*>(buffer.iov_base), buffer.iov_len});
+    }
     return resources.output_is_shown ? kernel_call(number, arguments) : total;
   }
   if (would_block(descriptor, reads ? POLLIN : POLLOUT)) return std::nullopt;

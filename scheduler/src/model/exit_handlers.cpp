@@ -130,6 +130,7 @@ void exit_program(Thread& self, int status, Site site) {
   for (std::size_t i = program_destructors.size(); i-- > 0;) program_destructors[i]();
   // Threads that are still running may yet trip over what has been destroyed.
   if (run.live > 1) simple_step(self, OperationKind::exit_program, site);
+  if (status != 0) std::fflush(nullptr);  // For its last words, shown or not.
   engine::flush_output();
   end_by_exit(status & 0xff);
 }

@@ -53,6 +53,11 @@ class FieldWriter {
   }
 
   template <typename T>
+  void added_later(const char* key, const T& value) {
+    (*this)(key, value);
+  }
+
+  template <typename T>
   static Json encode(const T& value) {
     if constexpr (std::is_enum_v<T>) {
       return std::string(word(value));
@@ -86,6 +91,12 @@ class FieldReader {
   template <typename T>
   void operator()(const char* key, T& value) const {
     decode(member(key), place_of(key), value);
+  }
+
+  // For a key that the files of an earlier release lack.
+  template <typename T>
+  void added_later(const char* key, T& value) const {
+    if (object_.contains(key)) (*this)(key, value);
   }
 
   template <typename T>

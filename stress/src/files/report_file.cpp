@@ -75,6 +75,7 @@ void fields(auto& io, Finding& finding) {
   io("variant", finding.variant);
   io("excused_by", finding.excused_by);
   io("known", finding.known);
+  io.added_later("known_as", finding.known_as);
   io("replays_exactly", finding.replays_exactly);
   io("frame", finding.location);
   io("kinship", finding.kinship);
@@ -87,6 +88,14 @@ void fields(auto& io, Finding& finding) {
   io("sanitizer_report", finding.sanitizer_report);
   io("events", finding.events);
   io("steps", finding.steps);
+}
+
+void fields(auto& io, Sighting& sighting) {
+  io("schedule", sighting.schedule);
+  io("keys", sighting.keys);
+  io("id", sighting.id);
+  io("sites", sighting.sites);
+  io("group", sighting.group);
 }
 
 void fields(auto& io, EngineCoverage& engine) {
@@ -163,6 +172,7 @@ void report_fields(auto& io, Report& report) {
   io("stale_baseline", report.stale_baseline);
   io("notes", report.notes);
   io("findings", report.findings);
+  io.added_later("sightings", report.sightings);
 }
 
 // Renderers index the threads without looking.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "findings/origin.hpp"
 #include "findings/phrases.hpp"
 #include "findings/test_output.hpp"
 #include "findings/waits.hpp"
@@ -113,6 +114,42 @@ Marks marks_of(const Finding& finding, const Symptoms& symptoms,
   return marks;
 }
 
+std::string mark_of_drop(const CallStack& stack) {
+  const Frame* frame = frame_that_drops(stack);
+  return "dropped in " + (frame != nullptr ? frame->function : "the destructor");
+}
+
+Marks marks_of_broken_promise(const Finding& finding, const Symptoms& symptoms,
+                              const Circumstances& circumstances) {
+  if (!circumstances.drop.empty()) return {mark_of_drop(circumstances.drop)};
+  const properties::Particulars& particulars = symptoms.violation.particulars;
+  Marks marks{fmt::format("detail {}", particulars.detail), "in " + circumstances.blamed_function};
+  if (finding.engine == Engine::native) return marks;
+  if (symptoms.traits.contains(Trait::resized)) marks.insert("with a resize");
+  if (symptoms.traits.contains(Trait::discarded)) marks.insert("with a cancel");
+  return marks;
+}
+
+// Nothing where the marks of the symptom name code already.
+Marks marks_of_origin(const Finding& finding, const Symptoms& symptoms,
+                      const Circumstances& circumstances) {
+  if (!marks_of_lost_wake_ups(finding).empty()) return {};
+  if (symptoms.violation.symptom != properties::Symptom::ending) {
+    return marks_of_broken_promise(finding, symptoms, circumstances);
+  }
+  if (!is_failing_exit(symptoms) || !failed_tests(finding.output).names.empty()) return {};
+  return {"exits in " + (finding.culprit ? innermost_function(finding.culprit->stack) : ""),
+          "says " + circumstances.last_words};
+}
+
+constexpr std::size_t kDigitsForMarks = 4;
+
+std::string digits_for(const Marks& marks) {
+  std::uint64_t hash = 0;
+  for (const std::string& mark : marks) hash = mix_text(hash, mark + '\n');
+  return fmt::format("{:0{}x}", hash & 0xffff, kDigitsForMarks);
+}
+
 // Names for what one finding explains and another follows from.
 constexpr const char* kUnwinding = "a constructor gives up while its workers run";
 constexpr const char* kAbandoned = "the workers leave a task behind";
@@ -144,6 +181,18 @@ void add_kinship(Finding& finding, const Symptoms& symptoms, const Circumstances
     kinship.explains.emplace_back(kOutliving);
   }
   if (invariant == Invariant::accepted_runs) kinship.explains.emplace_back(kAbandoned);
+  // A task that an open pool drops, nobody knows where, also looks as if the close had left it.
+  const properties::Symptom symptom = symptoms.violation.symptom;
+  if (is_loss(symptom) && circumstances.drop.empty()) {
+    (symptoms.violation.particulars.detail != 0 ? kinship.explains : kinship.follows_from)
+        .push_back(fmt::format("one of {} tasks is lost", circumstances.submits));
+  }
+  // A close and the destructor may share the function that drops the task.
+  if (!circumstances.drop.empty() &&
+      (symptom == properties::Symptom::lost || symptom == properties::Symptom::lost_at_close)) {
+    (symptom == properties::Symptom::lost ? kinship.explains : kinship.follows_from)
+        .push_back(mark_of_drop(circumstances.drop));
+  }
   const auto is_client = [&](const Wait& wait) {
     return circumstances.clients.contains(wait.thread);
   };
@@ -165,12 +214,14 @@ void add_kinship(Finding& finding, const Symptoms& symptoms, const Circumstances
 
 void identify_cause(Finding& finding, const Symptoms& symptoms,
                     const Circumstances& circumstances) {
-  std::uint64_t hash = 0;
-  for (const std::string& mark : marks_of(finding, symptoms, circumstances)) {
-    for (const char c : mark + '\n') hash = mix(hash, static_cast<unsigned char>(c));
-  }
-  finding.id = fmt::format("{}-{:04x}", finding.invariant, hash & 0xffff);
+  finding.id = finding.invariant + '-' + digits_for(marks_of(finding, symptoms, circumstances));
+  const Marks origin = marks_of_origin(finding, symptoms, circumstances);
+  if (!origin.empty()) finding.id += digits_for(origin);
   add_kinship(finding, symptoms, circumstances);
+}
+
+std::string symptom_id(const std::string& id) {
+  return id.substr(0, id.rfind('-') + 1 + kDigitsForMarks);
 }
 
 }  // namespace poolcheck::stress

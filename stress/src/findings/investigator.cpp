@@ -1,10 +1,14 @@
 #include "findings/investigator.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "findings/cause.hpp"
 #include "findings/kinship.hpp"
 #include "findings/shrinker.hpp"
 #include "findings/test_output.hpp"
+#include "worker/symptoms.hpp"
 
 namespace poolcheck::stress {
 namespace {
@@ -14,10 +18,10 @@ constexpr std::uint32_t kLivelockGrowth = 8;
 constexpr int kFailedRunsToLookAt = 128;
 
 std::optional<Failure> run_again(Session& session, WorkerProcess& worker, const Failure& failure,
-                                 Unit unit, Trial trial) {
+                                 Unit unit, Trial trial, Likeness likeness = Likeness::cause) {
   unit.schedules = 1;
   trial.units = {&unit, 1};
-  trial.target = target_for(failure.symptoms);
+  trial.target = target_for(failure.symptoms, likeness);
   trial.guide = failure.decisions;
   trial.races_to_skip = failure.symptoms.outcome.races_skipped;
   return session.run(worker, trial);
@@ -40,8 +44,9 @@ bool outlasts_patience(Session& session, const Failure& failure) {
       .has_value();
 }
 
-Investigator::Investigator(const Subject& subject, properties::InvariantSet wanted)
-    : subject_(subject), wanted_(wanted) {}
+Investigator::Investigator(const Subject& subject, properties::InvariantSet wanted,
+                           const std::vector<std::string>& baseline)
+    : subject_(subject), wanted_(wanted), baseline_(baseline) {}
 
 // libstdc++ 12 races with itself in these, in ways that no caller can avoid.
 bool Investigator::is_standard_librarys_race(const Symptoms& symptoms,
@@ -55,13 +60,30 @@ bool Investigator::is_standard_librarys_race(const Symptoms& symptoms,
   });
 }
 
-// A worker cannot tell one failed test from another, so for a while it passes over only the very
-// schedules that have been looked at.
-void Investigator::get_past(Session& session, Symptoms symptoms, const Finding& finding) {
-  if (!failed_tests(finding.output).names.empty() && ++failed_runs_seen_ < kFailedRunsToLookAt) {
-    symptoms.key = symptoms.instance;
-  }
+void Investigator::learn_key(Session& session, const Symptoms& symptoms) {
   session.knowledge.add(symptoms);
+  const std::string key = fmt::format("{:x}", symptoms.key);
+  if (std::ranges::count(sighting_.keys, key) == 0) sighting_.keys.push_back(key);
+}
+
+void Investigator::note_sighting(const Finding& finding, const std::string& group) {
+  sighting_.id = finding.id;
+  sighting_.sites = finding.kinship.sites;
+  sighting_.group = group;
+}
+
+// A worker cannot tell one failed test from another, so for a while it passes over only the very
+// schedules that have been looked at. And a program's last words may be new every time.
+void Investigator::get_past(Session& session, Symptoms symptoms, const Finding& finding) {
+  const bool is_failed_test = !failed_tests(finding.output).names.empty();
+  if (is_failed_test || is_failing_exit(symptoms)) {
+    if (++failed_runs_seen_ >= kFailedRunsToLookAt) {
+      symptoms.key = symptoms.family;
+    } else if (is_failed_test) {
+      symptoms.key = symptoms.instance;
+    }
+  }
+  learn_key(session, symptoms);
 }
 
 bool Investigator::is_accounted_for(const Finding& finding) {
@@ -73,14 +95,44 @@ bool Investigator::is_accounted_for(const Finding& finding) {
   for (Finding& known : cases_) {
     if (!absorb(known, finding)) continue;
     grouped_.emplace(finding.id, known.id);
+    note_sighting(finding, known.id);
     return true;
   }
   return false;
 }
 
-Investigator::Result Investigator::open_case(const Failure& failure, Finding finding,
-                                             bool is_pool) {
+// An entry that 0.1 wrote names only a symptom: the one that was left when any failure of the
+// invariant could take a larger one's place.
+std::string Investigator::baseline_entry_for(Session& session, const Failure& failure,
+                                             const Finding& finding) {
+  const auto is_listed = [&](const std::string& id) {
+    return std::ranges::count(baseline_, id) > 0;
+  };
+  for (const std::string& id : {finding.id, symptom_id(finding.id)}) {
+    if (is_listed(id)) return id;
+  }
+  const auto may_be_its_symptom = [&](const std::string& entry) {
+    return entry.starts_with(finding.invariant + '-') && entry == symptom_id(entry);
+  };
+  if (failure.symptoms.violation.symptom == properties::Symptom::ending ||
+      finding.engine == Engine::native || std::ranges::none_of(baseline_, may_be_its_symptom)) {
+    return "";
+  }
+  Shrinker shrinker(session, failure, Likeness::symptom, std::nullopt);
+  shrinker.shrink();
+  WorkerProcess& worker = session.worker(0);
+  const std::optional<Failure> smallest = explain(session, worker, shrinker.smallest());
+  if (!smallest) return "";
+  const std::string id = symptom_id(narrate(session, *smallest, worker, symbolizer_).id);
+  return is_listed(id) ? id : "";
+}
+
+Investigator::Result Investigator::open_case(Session& session, const Failure& failure,
+                                             Finding finding) {
+  finding.known_as = baseline_entry_for(session, failure, finding);
+  finding.known = !finding.known_as.empty();
   cases_.push_back(finding);
+  note_sighting(finding, finding.id);
   for (const std::string& test : failed_tests(finding.output).names) failed_tests_.insert(test);
   Recording recording;
   recording.header = {
@@ -93,7 +145,7 @@ Investigator::Result Investigator::open_case(const Failure& failure, Finding fin
       subject_.recipe};
   recording.invariant = failure.symptoms.violation.invariant;
   recording.checked = wanted_;
-  if (is_pool) recording.scenario = failure.unit.scenario;
+  if (session.is_pool()) recording.scenario = failure.unit.scenario;
   recording.rules = failure.unit.rules;
   recording.races_to_skip = failure.symptoms.outcome.races_skipped;
   recording.decisions = failure.decisions;
@@ -106,15 +158,24 @@ std::optional<Investigator::Result> Investigator::conclude(Session& session, con
   get_past(session, failure.symptoms, finding);
   if (is_standard_librarys_race(failure.symptoms, worker) || is_accounted_for(finding))
     return std::nullopt;
-  return open_case(failure, std::move(finding), session.is_pool());
+  return open_case(session, failure, std::move(finding));
 }
 
-std::optional<Investigator::Result> Investigator::investigate(Session& session,
-                                                              const Failure& failure,
+std::optional<Investigator::Result> Investigator::investigate(Session& session, Failure failure,
                                                               const WorkerProcess& finder,
                                                               bool hurry) {
+  sighting_ = {};
   if (session.engine() == Engine::native) return conclude(session, failure, finder);
 
+  // Until its first failure, a search does not locate drops.
+  if (session.knowledge.keys.empty() &&
+      failure.symptoms.violation.symptom != properties::Symptom::ending) {
+    failure = run_again(session, session.worker(0), failure, failure.unit,
+                        {.units = {}, .follow = scheduler::Follow::exact}, Likeness::symptom)
+                  .value_or(failure);
+  }
+
+  Likeness likeness = Likeness::cause;
   // Where the place decides the cause, a look is cheaper than shrinking.
   if (target_for(failure.symptoms).same_signature) {
     WorkerProcess& worker = session.worker(0);
@@ -124,20 +185,22 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session,
       get_past(session, failure.symptoms, look);
       return std::nullopt;
     }
+    // The tests' names say more than the last words do.
+    if (!failed_tests(look.output).names.empty()) likeness = Likeness::symptom;
   }
 
-  Shrinker shrinker(session, failure,
+  Shrinker shrinker(session, failure, likeness,
                     hurry ? std::optional(Clock::now() + kLongestHurriedShrink) : std::nullopt);
   shrinker.shrink();
   const auto learn = [&] {
-    for (const Symptoms& form : shrinker.forms()) session.knowledge.add(form);
+    for (const Symptoms& form : shrinker.forms()) learn_key(session, form);
   };
   if (session.knowledge.has(shrinker.smallest().symptoms)) {
     learn();
     return std::nullopt;
   }
 
-  for (const Failure* candidate : {&shrinker.smallest(), &failure}) {
+  for (const Failure* candidate : {&shrinker.smallest(), &std::as_const(failure)}) {
     WorkerProcess& fresh = session.fresh_worker(0);
     const std::optional<Failure> confirmed = explain(session, fresh, *candidate);
     if (!confirmed) continue;
@@ -151,7 +214,7 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session,
     }
     if (outlasts_patience(session, *confirmed)) {
       is_failed_test ? get_past(session, failure.symptoms, finding) : learn();
-      return open_case(*confirmed, std::move(finding), session.is_pool());
+      return open_case(session, *confirmed, std::move(finding));
     }
     if (session.rules.livelock_steps < scheduler::kConfirmingLivelockSteps) {
       session.rules.livelock_steps = std::min(session.rules.livelock_steps * kLivelockGrowth,

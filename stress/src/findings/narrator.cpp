@@ -7,6 +7,7 @@
 #include "files/names.hpp"
 #include "findings/cast.hpp"
 #include "findings/cause.hpp"
+#include "findings/origin.hpp"
 #include "findings/phrases.hpp"
 #include "findings/test_output.hpp"
 #include "findings/waits.hpp"
@@ -25,6 +26,8 @@ bool is_injected(EventKind kind) {
   return kind == EventKind::stall_began || kind == EventKind::thread_refused ||
          kind == EventKind::allocation_refused || kind == EventKind::copy_threw;
 }
+
+bool is_generated(const Frame& frame) { return frame.file.ends_with(kGeneratedSuffix); }
 
 std::string in_function(const CallStack& stack) {
   return stack.empty() || stack.front().function.empty() ? "" : " in " + stack.front().function;
@@ -50,6 +53,7 @@ class Narrator {
       : session_(session),
         failure_(failure),
         outcome_(failure.symptoms.outcome),
+        channel_(channel),
         trace_(channel.trace),
         steps_(trace_.steps.data(), std::min(trace_.step_count, scheduler::Trace::kCapacity)),
         events_(channel.history.events()),
@@ -81,11 +85,14 @@ class Narrator {
           " A thread waits in std::counting_semaphore, which can itself lose a wake-up in "
           "libstdc++ 12 (GCC bug 104928).";
     }
-    if (!finding_.location) finding_.location = place_nearest_evidence();
+    const Circumstances found = circumstances_with_origin();
+    if (!found.drop.empty()) tell_drop(found.drop);
     if (session_.is_pool()) tell_scenario();
-    tell_threads();
 
-    identify_cause(finding_, failure_.symptoms, circumstances());
+    identify_cause(finding_, failure_.symptoms, found);
+    hide_generated_frames();
+    if (!finding_.location) finding_.location = place_nearest_evidence();
+    tell_threads();
     return std::move(finding_);
   }
 
@@ -220,7 +227,9 @@ class Narrator {
   void tell_ending() {
     if (is_hang(outcome_)) return tell_hang();
     if (failure_.symptoms.violation.invariant == Invariant::no_crash) {
-      if (trace_.culprit.stack.depth > 0) {
+      // A return from main() has no place.
+      if (outcome_.ending == Ending::exited ? !frames(trace_.culprit.stack).empty()
+                                            : trace_.culprit.stack.depth > 0) {
         finding_.culprit = side_of(trace_.culprit, crash_phrase(outcome_));
       }
       finding_.sentence = fmt::format("The program {}.", crash_phrase(outcome_));
@@ -265,6 +274,23 @@ class Narrator {
     return on_that_thread ? on_that_thread : on_any_thread;
   }
 
+  // Only once the id is made, which may depend on their names.
+  void hide_generated_frames() {
+    for (Step& step : finding_.steps) std::erase_if(step.stack, is_generated);
+    for (Wait& wait : finding_.waits) std::erase_if(wait.stack, is_generated);
+    for (auto* side : {&finding_.culprit, &finding_.earlier}) {
+      if (*side) std::erase_if((*side)->stack, is_generated);
+    }
+    if (finding_.location && is_generated(*finding_.location)) finding_.location.reset();
+  }
+
+  void tell_drop(const CallStack& stack) {
+    const Frame* frame = frame_that_drops(stack);
+    if (frame != nullptr) finding_.location = *frame;
+    finding_.sentence += frame == nullptr ? " It was destroyed with the pool."
+                                          : " It was destroyed" + in_function({*frame}) + '.';
+  }
+
   void tell_scenario() {
     const properties::PoolDescription& pool = session_.pools().at(failure_.unit.variant);
     const properties::Scenario& scenario = failure_.unit.scenario;
@@ -293,6 +319,7 @@ class Narrator {
       if (event.kind == EventKind::construct_returned) found.constructing = false;
       const bool accepted =
           event.kind == EventKind::submit_returned && event.result == properties::Result::ok;
+      if (event.kind == EventKind::submit_called) ++found.submits;
       waiting_tasks += accepted ? 1 : event.kind == EventKind::task_started ? -1 : 0;
     }
     found.task_stranded = waiting_tasks > 0;
@@ -302,9 +329,20 @@ class Narrator {
     return found;
   }
 
+  Circumstances circumstances_with_origin() {
+    Circumstances found = circumstances();
+    found.drop = stack_of_drop(failure_, channel_, symbolizer_);
+    found.blamed_function = function_of_blamed_call(failure_, channel_, symbolizer_);
+    if (is_failing_exit(failure_.symptoms)) {
+      found.last_words = fixed_last_words(failure_, channel_, finding_.output, symbolizer_);
+    }
+    return found;
+  }
+
   const Session& session_;
   const Failure& failure_;
   const scheduler::Outcome& outcome_;
+  const Channel& channel_;
   const scheduler::Trace& trace_;
   std::span<const scheduler::Step> steps_;
   std::span<const properties::Event> events_;

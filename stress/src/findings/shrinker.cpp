@@ -22,15 +22,21 @@ constexpr Effort kThreadEffort{200'000, 1'500, 8, 32, 200};
 
 }  // namespace
 
-Target target_for(const Symptoms& symptoms) {
+Target target_for(const Symptoms& symptoms, Likeness likeness) {
   const bool has_place =
       symptoms.violation.symptom == properties::Symptom::ending && !is_hang(symptoms.outcome);
-  return {true, symptoms.violation.invariant, has_place, symptoms.outcome.signature,
-          symptoms.traits};
+  return {true,
+          symptoms.violation.invariant,
+          has_place,
+          symptoms.outcome.signature,
+          symptoms.traits,
+          likeness == Likeness::cause && !symptoms.violation.particulars.incomplete,
+          symptoms.particulars};
 }
 
-Shrinker::Shrinker(Session& session, Failure failure, std::optional<Clock::time_point> deadline)
-    : session_(session), deadline_(deadline) {
+Shrinker::Shrinker(Session& session, Failure failure, Likeness likeness,
+                   std::optional<Clock::time_point> deadline)
+    : session_(session), likeness_(likeness), deadline_(deadline) {
   adopt(std::move(failure));
 }
 
@@ -41,7 +47,8 @@ void Shrinker::adopt(Failure failure) {
 
 bool Shrinker::may_go_on() const {
   return steps_left_ > 0 && schedules_left_ > 0 && !session_.stop_requested() &&
-         !(deadline_ && Clock::now() > *deadline_) && !session_.knowledge.has(smallest_.symptoms);
+         !(deadline_ && Clock::now() > *deadline_) &&
+         (likeness_ == Likeness::symptom || !session_.knowledge.has(smallest_.symptoms));
 }
 
 void Shrinker::shrink() {
@@ -58,7 +65,7 @@ void Shrinker::shrink() {
 }
 
 std::optional<Failure> Shrinker::attempt(Trial trial) {
-  trial.target = target_for(smallest_.symptoms);
+  trial.target = target_for(smallest_.symptoms, likeness_);
   trial.follow = trial.follow.value_or(scheduler::Follow::loose);
   trial.step_budget = static_cast<std::uint64_t>(steps_left_);
   WorkerProcess& worker = session_.worker(0);

@@ -7,18 +7,25 @@
 
 namespace poolcheck::stress {
 
+enum class Likeness : std::uint8_t {
+  cause,    // With the same particulars.
+  symptom,  // With any.
+};
+
 // The failures that count as this one: a crash, race or bad access at the same place; otherwise the
 // same invariant with no new fault and no other call stuck, so that one bug does not turn into
 // another on the way.
-Target target_for(const Symptoms& symptoms);
+Target target_for(const Symptoms& symptoms, Likeness likeness = Likeness::cause);
 
 // Makes a failure smaller: first its operations, clients and faults, then its preemptions.
 // Its budget is in steps and schedules, so that the result is the same on every machine.
 class Shrinker {
  public:
-  Shrinker(Session& session, Failure failure, std::optional<Clock::time_point> deadline);
+  Shrinker(Session& session, Failure failure, Likeness likeness,
+           std::optional<Clock::time_point> deadline);
 
-  // Stops early on meeting a failure that the session knows: this is then one more form of it.
+  // When it keeps the cause, it stops early on meeting a failure that the session knows: this is
+  // then one more form of it.
   void shrink();
 
   const Failure& smallest() const { return smallest_; }
@@ -34,6 +41,7 @@ class Shrinker {
   bool may_go_on() const;
 
   Session& session_;
+  Likeness likeness_;
   Failure smallest_;
   std::vector<Symptoms> forms_;
   std::optional<Clock::time_point> deadline_;

@@ -33,7 +33,7 @@ Campaign::Campaign(const Subject& subject, const Options& options, const Observe
       wanted_(selected_invariants(subject.kind, options)),
       faults_(selected_faults(subject.kind, options)),
       strategy_(selected_strategy(options)),
-      investigator_(subject, wanted_) {
+      investigator_(subject, wanted_, options.baseline) {
   if (!options.time && !options.schedules) throw InputError("the search needs a budget");
   report_.kind = subject.kind;
   report_.subject = subject.name;
@@ -147,6 +147,9 @@ void Campaign::search(Session& session, const Units& units, std::optional<std::u
 void Campaign::investigate(Session& session, const Failure& failure, const WorkerProcess& finder,
                            std::uint64_t schedule_number) {
   auto result = investigator_.investigate(session, failure, finder, !options_.deterministic);
+  if (options_.shard.count > 1) {
+    report_.sightings.emplace_back(investigator_.sighting()).schedule = schedule_number;
+  }
   if (session.knowledge.is_full()) give_up("the code fails in more ways than can be told apart");
   if (!result) return;
   result->finding.first_schedule = result->recording.first_schedule = schedule_number;
@@ -171,7 +174,10 @@ void Campaign::publish_unexplained(std::uint64_t schedules_done) {
 
 void Campaign::save_and_publish(Investigator::Result result) {
   const std::string name = result.finding.id + file_suffix_ + ".json";
-  result.finding.replay = options_.out / name;
+  // Shards may share the folder, and each has its own schedule for a finding.
+  const std::string part =
+      options_.shard.count == 1 ? "" : fmt::format("-shard{}", options_.shard.index);
+  result.finding.replay = options_.out / (result.finding.id + file_suffix_ + part + ".json");
   write_recording(result.finding.replay, result.recording);
   if (options_.corpus) write_recording(*options_.corpus / name, result.recording);
   publish(std::move(result.finding));
@@ -193,7 +199,6 @@ void Campaign::count_run_of(const WorkerProcess& worker) {
 }
 
 void Campaign::publish(Finding finding) {
-  finding.known = std::ranges::count(options_.baseline, finding.id) > 0;
   settled_ = settled_ || (options_.fail_fast && !finding.known) || finding.invariant == decisive_;
   if (subject_.kind == SubjectKind::program && finding.first_schedule == 1 &&
       finding.invariant == properties::info(Invariant::no_crash).name && finding.replays_exactly &&
@@ -281,6 +286,7 @@ void Campaign::excuse_by_other_ids() {
       continue;
     }
     finding->known = true;
+    finding->known_as = id;
     note(
         fmt::format("{} is known: it shares a line with {}, which the baseline lists.", group, id));
   }
@@ -290,7 +296,8 @@ void Campaign::list_stale_baseline() {
   for (const std::string& id : options_.baseline) {
     const auto invariant = properties::invariant_named(id.substr(0, id.rfind('-')));
     const bool was_looked_for = !invariant || wanted_.contains(*invariant);
-    if (was_looked_for && std::ranges::count(report_.findings, id, &Finding::id) == 0 &&
+    if (was_looked_for && std::ranges::count(report_.findings, id, &Finding::known_as) == 0 &&
+        std::ranges::count(report_.findings, id, &Finding::id) == 0 &&
         !investigator_.grouped().contains(id)) {
       report_.stale_baseline.push_back(id);
     }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "findings/kinship.hpp"
 #include "poolcheck/stress/files.hpp"
 #include "poolcheck/stress/report_file.hpp"
+#include "search/regroup.hpp"
 #include "search/verdict.hpp"
 
 namespace poolcheck::stress {
@@ -47,7 +47,6 @@ void add_coverage(Coverage& total, const Coverage& coverage) {
 
 void add_shard(Report& total, const Report& shard) {
   add_coverage(total.coverage, shard.coverage);
-  total.findings.insert(total.findings.end(), shard.findings.begin(), shard.findings.end());
   add_distinct(total.notes, shard.notes);
   add_distinct(total.required, shard.required);
   std::erase_if(total.stale_baseline, [&](const std::string& id) {
@@ -55,18 +54,6 @@ void add_shard(Report& total, const Report& shard) {
   });
   total.interrupted = total.interrupted || shard.interrupted;
   if (total.reason.empty()) total.reason = shard.reason;
-}
-
-// As one search would have met and grouped them.
-std::vector<Finding> regrouped(std::vector<Finding> findings) {
-  std::ranges::stable_sort(findings, {}, &Finding::first_schedule);
-  std::vector<Finding> groups;
-  for (Finding& finding : findings) {
-    const auto takes_it = [&](Finding& known) { return absorb(known, finding); };
-    if (!is_explained(finding, findings) && std::ranges::none_of(groups, takes_it))
-      groups.push_back(finding);
-  }
-  return groups;
 }
 
 std::string campaign_of(const Report& report) {
@@ -103,16 +90,19 @@ Report merge(const std::vector<Report>& shards) {
     }
   }
 
-  Report total = *in_order.begin()->second;
-  in_order.erase(in_order.begin());
-  for (const auto& [index, shard] : in_order) add_shard(total, *shard);
+  std::vector<const Report*> parts;
+  parts.reserve(in_order.size());
+  for (const auto& [index, shard] : in_order) parts.push_back(shard);
+  Report total = *parts.front();
+  for (const Report* shard : std::span(parts).subspan(1)) add_shard(total, *shard);
   if (shards.size() < total.shard.count) {
     total.reason = fmt::format("{} of the {} shards are missing", total.shard.count - shards.size(),
                                total.shard.count);
     total.notes.push_back(total.reason + '.');
     total.stale_baseline.clear();
   }
-  total.findings = regrouped(std::move(total.findings));
+  total.findings = regrouped(parts);
+  total.sightings.clear();
   total.shard = {};
   decide_verdict(total);
   return total;

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "files/names.hpp"
+#include "findings/cause.hpp"
 
 namespace poolcheck::stress {
 
@@ -23,6 +25,17 @@ std::vector<std::string> not_exercised(const Report& report) {
     if (invariant.schedules == 0) names.push_back(invariant.name);
   }
   return names;
+}
+
+std::vector<std::string> broad_entries(const Report& report) {
+  std::set<std::string> entries;
+  for (const Finding& finding : report.findings) {
+    if (finding.id != symptom_id(finding.id) && finding.known_as != finding.id &&
+        !finding.known_as.empty()) {
+      entries.insert(finding.known_as);
+    }
+  }
+  return {entries.begin(), entries.end()};
 }
 
 void decide_verdict(Report& report) {

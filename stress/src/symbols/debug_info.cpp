@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <gelf.h>
 
 #include <cctype>
 #include <cstdlib>
@@ -102,6 +103,22 @@ class DebugInfo::Reader {
     return {Frame{symbol_at(address), path_, 0}};
   }
 
+  std::string_view constants() const {
+    GElf_Addr bias = 0;
+    Elf* elf = dwfl_module_getelf(module_, &bias);
+    std::size_t names = 0;
+    if (elf_getshdrstrndx(elf, &names) != 0) return {};
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+      GElf_Shdr header{};
+      gelf_getshdr(section, &header);
+      const char* name = elf_strptr(elf, names, header.sh_name);
+      if (name == nullptr || std::string_view(name) != ".rodata") continue;
+      const Elf_Data* data = elf_getdata(section, nullptr);
+      if (data != nullptr) return {static_cast<const char*>(data->d_buf), data->d_size};
+    }
+    return {};
+  }
+
  private:
   CallStack frames_in_unit(Dwarf_Die unit, Dwarf_Addr address) {
     std::vector<Dwarf_Die>& functions = functions_[dwarf_dieoffset(&unit)];
@@ -186,6 +203,18 @@ DebugInfo::DebugInfo(const std::string& path) : reader_(std::make_unique<Reader>
 DebugInfo::~DebugInfo() = default;
 
 CallStack DebugInfo::frames_at(std::uint64_t address) { return reader_->frames_at(address); }
+
+bool DebugInfo::has_constant_word(std::string_view word) const {
+  const std::string_view text = reader_->constants();
+  const auto is_letter_at = [&](std::size_t at) {
+    return at < text.size() && std::isalpha(static_cast<unsigned char>(text[at])) != 0;
+  };
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string_view::npos; ++at) {
+    // A string may begin right after other data, so a long word may follow a letter.
+    if (!is_letter_at(at + word.size()) && (word.size() > 3 || !is_letter_at(at - 1))) return true;
+  }
+  return false;
+}
 
 std::string plain_function_name(std::string_view demangled) {
   std::string name;

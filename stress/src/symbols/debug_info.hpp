@@ -18,6 +18,9 @@ class DebugInfo {
   // line information, one frame that names the file itself.
   CallStack frames_at(std::uint64_t address);
 
+  // Whether this stands as a whole word in one of the file's string constants.
+  bool has_constant_word(std::string_view word) const;
+
  private:
   class Reader;
   std::unique_ptr<Reader> reader_;

@@ -8,11 +8,15 @@
 namespace poolcheck::stress {
 namespace {
 
+std::span<const scheduler::Module> modules_of(const scheduler::Trace& trace) {
+  return std::span(trace.modules)
+      .first(std::min<std::size_t>(trace.module_count, trace.modules.size()));
+}
+
 // Calls `visit(file, address in the file)` for each address outside the runtime's libraries.
 template <typename Visit>
 void for_each_place(const scheduler::Trace& trace, const scheduler::Stack& stack, Visit visit) {
-  const auto modules = std::span(trace.modules)
-                           .first(std::min<std::size_t>(trace.module_count, trace.modules.size()));
+  const auto modules = modules_of(trace);
   for (std::size_t depth = 0; depth < stack.depth && depth < stack.addresses.size(); ++depth) {
     const std::uintptr_t address = stack.addresses[depth];
     // ThreadSanitizer gives an address once for each function that is inlined there.
@@ -72,6 +76,14 @@ bool Symbolizer::is_inside(const scheduler::Trace& trace, const scheduler::Stack
     }
   });
   return found;
+}
+
+bool Symbolizer::is_constant_word(const scheduler::Trace& trace, std::string_view word) {
+  return std::ranges::any_of(modules_of(trace), [&](const scheduler::Module& module) {
+    const std::string path = module.path.data();
+    return !is_runtime_library(path) &&
+           files_.try_emplace(path, path).first->second.debug_info.has_constant_word(word);
+  });
 }
 
 }  // namespace poolcheck::stress

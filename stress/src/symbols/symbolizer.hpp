@@ -19,6 +19,9 @@ class Symbolizer {
   bool is_inside(const scheduler::Trace& trace, const scheduler::Stack& stack,
                  std::string_view prefix);
 
+  // Whether the word is written in the program or its libraries, and not made up as it runs.
+  bool is_constant_word(const scheduler::Trace& trace, std::string_view word);
+
  private:
   struct File {
     explicit File(const std::string& path) : debug_info(path) {}

@@ -45,6 +45,9 @@ enum class Trait : std::uint8_t {
   stuck_waiting,
   stuck_closing,
   stuck_otherwise,
+  // For a promise that no one call broke: what else was asked of the pool.
+  resized,
+  discarded,
 };
 using Traits = faults::EnumSet<Trait>;
 
@@ -55,6 +58,8 @@ struct Target {
   bool same_signature = false;  // Only those with this outcome signature.
   std::uint64_t signature = 0;
   Traits allowed;  // None with a trait beyond these.
+  bool same_particulars = false;
+  std::uint64_t particulars = 0;
 };
 
 struct Request {
@@ -108,8 +113,10 @@ struct Symptoms {
   scheduler::Outcome outcome;
   faults::KindSet fired;
   Traits traits;
-  std::uint64_t key = 0;       // Equal for failures that look alike.
-  std::uint64_t instance = 0;  // A key for this one schedule alone.
+  std::uint64_t particulars = 0;  // A hash of the violation's, or of an exit's last words.
+  std::uint64_t family = 0;       // A key that leaves those out.
+  std::uint64_t key = 0;          // Equal for failures that look alike.
+  std::uint64_t instance = 0;     // A key for this one schedule alone.
 };
 
 enum class Answer : std::uint8_t {

@@ -40,6 +40,18 @@ Traits stuck_calls(const properties::Scenario& scenario, const properties::Histo
   return traits;
 }
 
+Traits other_demands(const properties::Scenario& scenario) {
+  using properties::Action;
+  constexpr faults::EnumSet kDiscarding{Action::request_stop, Action::cancel, Action::shutdown,
+                                        Action::purge};
+  Traits traits;
+  for (const properties::Operation& operation : scenario.operations()) {
+    if (operation.action == Action::resize) traits.insert(Trait::resized);
+    if (kDiscarding.contains(operation.action)) traits.insert(Trait::discarded);
+  }
+  return traits;
+}
+
 }  // namespace
 
 properties::Judgement judge_program(const scheduler::Outcome& outcome) {
@@ -61,19 +73,32 @@ Symptoms symptoms_of(const properties::Violation& violation, const scheduler::Ou
   if (is_hang(outcome) && (violation.invariant == properties::Invariant::no_hang)) {
     symptoms.traits = stuck_calls(scenario, history);
   }
+  const properties::Particulars& particulars = violation.particulars;
+  if (violation.symptom != properties::Symptom::ending) {
+    symptoms.particulars = mix(particulars.blame, particulars.action, particulars.detail,
+                               particulars.drop, particulars.incomplete);
+    // With no address in it, the key would otherwise stand for every pool that the code registers.
+    symptoms.particulars = mix_text(symptoms.particulars, scenario.variant.data());
+    if (particulars.blame == properties::Blame::no_call) symptoms.traits = other_demands(scenario);
+  } else if (outcome.ending == scheduler::Ending::exited) {
+    symptoms.particulars = mix_text(0, outcome.detail.data());
+  }
   // A race is the same race whatever else went wrong in its schedule.
   if (violation.invariant != properties::Invariant::no_data_race) {
     if (fired.contains(faults::Kind::throws)) symptoms.traits.insert(Trait::task_threw);
     if (fired.contains(faults::Kind::thread_create)) symptoms.traits.insert(Trait::thread_refused);
     if (fired.contains(faults::Kind::alloc)) symptoms.traits.insert(Trait::allocation_refused);
   }
-  symptoms.key = mix(violation.invariant, violation.signature, symptoms.traits.bits);
+  symptoms.family =
+      mix(violation.invariant, violation.symptom, violation.signature, symptoms.traits.bits);
+  symptoms.key = mix(symptoms.family, symptoms.particulars);
   return symptoms;
 }
 
 bool matches(const Target& target, const Symptoms& symptoms) {
   return symptoms.violation.invariant == target.invariant &&
          target.allowed.includes(symptoms.traits) &&
+         (!target.same_particulars || symptoms.particulars == target.particulars) &&
          (!target.same_signature || symptoms.outcome.signature == target.signature);
 }
 

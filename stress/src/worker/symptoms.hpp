@@ -13,6 +13,11 @@ constexpr bool is_hang(const scheduler::Outcome& outcome) {
          outcome.ending == scheduler::Ending::livelock;
 }
 
+constexpr bool is_failing_exit(const Symptoms& symptoms) {
+  return symptoms.violation.symptom == properties::Symptom::ending &&
+         symptoms.outcome.ending == scheduler::Ending::exited;
+}
+
 // A whole program has no history: only its ending can break a promise.
 properties::Judgement judge_program(const scheduler::Outcome& outcome);
 

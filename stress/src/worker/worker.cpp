@@ -98,8 +98,9 @@ bool report_violation(const Unit& unit, const scheduler::Outcome& outcome,
     Symptoms symptoms =
         symptoms_of(violation, outcome, judgement.fired, unit.scenario, channel().history);
     symptoms.instance = mix(symptoms.key, unit.seed, response.schedule, unit.bound);
-    if (request.target.active ? !matches(request.target, symptoms)
-                              : is_known(symptoms.key) || is_known(symptoms.instance)) {
+    if (request.target.active
+            ? !matches(request.target, symptoms)
+            : is_known(symptoms.key) || is_known(symptoms.family) || is_known(symptoms.instance)) {
       continue;
     }
     keep_decisions();
@@ -137,6 +138,9 @@ const scheduler::Outcome& run_plan(const scheduler::Plan& plan) {
   channel().heartbeat.store(channel().heartbeat.load(std::memory_order_relaxed) + 1,
                             std::memory_order_relaxed);
   channel().history.claimed = 0;  // The program may fail before the driver starts.
+  // Until something has failed, there are no causes to tell apart.
+  channel().history.locates_drops =
+      channel().request.target.active || channel().request.known_key_count > 0;
   channel().rounds_done = 0;
   channel().response.program_seed = plan.rules.program_seed;
   if (!channel().request.explain) return scheduler::run_schedule(plan);

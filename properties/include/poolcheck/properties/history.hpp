@@ -8,7 +8,7 @@
 #include <span>
 
 #include "poolcheck/properties/scenario.hpp"
-#include "poolcheck/scheduler/schedule.hpp"
+#include "poolcheck/scheduler/trace.hpp"
 
 namespace poolcheck::properties {
 
@@ -86,6 +86,17 @@ struct Event {
   std::int32_t value;
 };
 
+// Where the pool destroyed a task that had not run, or one that it had destroyed already.
+struct Drop {
+  std::uint64_t signature;
+  scheduler::Stack stack;
+};
+
+struct TaskDrop {
+  std::uint8_t number;  // In History::drops, counting from 1. 0: none.
+  bool is_pools_doing;  // Otherwise the harness let go of a future, which may have held the task.
+};
+
 struct History {
   static constexpr std::uint32_t kCapacity = 16 * kMaxOperations;
 
@@ -93,6 +104,16 @@ struct History {
   std::uint32_t claimed;  // Events past the capacity are lost.
   std::array<Event, kCapacity> slots;
 
+  // Set by whoever starts the run. It slows pools that drop tasks, and changes no schedule.
+  bool locates_drops;
+  std::uint8_t drop_count;
+  std::array<Drop, 128> drops;  // Each place once.
+  std::array<TaskDrop, kMaxTasks> task_drops;
+
+  const Drop* drop_of(TaskId task) const {
+    const std::size_t number = task < kMaxTasks ? task_drops[task].number : 0;
+    return number == 0 || number > drops.size() ? nullptr : &drops[number - 1];
+  }
   std::span<const Event> events() const { return {slots.data(), std::min(claimed, kCapacity)}; }
 };
 

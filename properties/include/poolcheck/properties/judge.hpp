@@ -20,9 +20,10 @@ struct Judgement {
   InvariantSet exercised;
   faults::KindSet fired;
   std::uint32_t violation_count = 0;
-  std::array<Violation, 8> slots;
+  std::array<Violation, 12> slots;
 
-  // At most one for each invariant, and none that merely follows from another.
+  // Those of one invariant have one symptom and different particulars. None merely follows from
+  // another.
   std::span<const Violation> violations() const { return {slots.data(), violation_count}; }
 };
 

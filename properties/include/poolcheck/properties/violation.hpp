@@ -55,6 +55,24 @@ enum class Symptom : std::uint8_t {
 
 inline constexpr std::uint32_t kNoEvent = 0xffffffff;
 
+// The call on the pool that broke the promise, where one did.
+enum class Blame : std::uint8_t { no_call, call, submit, destructor };
+
+// What tells apart two bugs with one symptom. No other operation in the scenario can change these,
+// so a failure keeps them while it is shrunk.
+struct Particulars {
+  Blame blame = Blame::no_call;
+  Action action = Action::submit;  // Of that call.
+  std::uint8_t detail = 0;         // Its meaning depends on the symptom.
+  std::uint64_t drop = 0;          // The signature of the place where the pool dropped the task.
+  bool incomplete = false;  // The run hung before it showed them, so a smaller one may have any.
+  friend bool operator==(const Particulars&, const Particulars&) = default;
+};
+
+constexpr bool is_loss(Symptom symptom) {
+  return symptom >= Symptom::lost && symptom <= Symptom::lost_while_paused;
+}
+
 struct Violation {
   Invariant invariant = Invariant::no_hang;
   Symptom symptom = Symptom::ending;
@@ -63,10 +81,10 @@ struct Violation {
   std::uint32_t event = kNoEvent;           // Where the history shows it, if at one place.
   std::int32_t expected = 0;
   std::int32_t actual = 0;
-  // Equal for violations that look alike. It takes in the outcome's signature if, and only if,
-  // the symptom is `ending`; otherwise it is the same in every build.
+  // The outcome's signature, if the symptom is `ending`.
   std::uint64_t signature = 0;
   std::uint8_t counter = 0;  // The Counter that is wrong.
+  Particulars particulars{};
 };
 
 }  // namespace poolcheck::properties

@@ -25,6 +25,11 @@ void note_progress();
 ThreadId current_thread();
 std::uint32_t current_step();
 
+struct Stack;
+// Fills in the caller's stack, and returns a hash of the program's frames up to the harness's next.
+// It takes no step, but it is slow. Returns 0 on real time.
+std::uint64_t describe_caller(Stack& stack);
+
 // Threads that were created and have not ended, the caller included.
 std::size_t live_threads();
 

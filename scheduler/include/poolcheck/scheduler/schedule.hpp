@@ -125,7 +125,7 @@ struct Plan {
 };
 
 enum class Ending : std::uint8_t {
-  exited,  // `status` is the exit status.
+  exited,  // `status` is the exit status. Unless it is 0, `detail` may hold the last line printed.
   deadlock,
   livelock,
   crash,  // `status` is the signal, or 0 for a misuse that `detail` names.

@@ -118,6 +118,20 @@ struct Finding {
   std::string replay;           // Path of the replay file.
   bool replays_exactly = true;  // False for `native`: the file only repeats the scenario.
   bool known = false;           // Listed in the baseline, so it does not make the verdict.
+  // The entry that lists it: its id, that of another race of its bug, or one from 0.1 that names
+  // only its symptom. Empty in reports from 0.1.
+  std::string known_as;
+};
+
+// A failure that a shard looked into. One search of the whole campaign would have passed over some,
+// for looking like an earlier one in another shard. The words are not for display.
+struct Sighting {
+  std::uint64_t schedule = 0;
+  std::vector<std::string> keys;  // Of the forms that it took while it was shrunk, in order.
+  // These are empty if the last form was one that the shard knew.
+  std::string id;
+  std::vector<std::string> sites;
+  std::string group;  // The id of the shard's finding that stands for it.
 };
 
 struct EngineCoverage {
@@ -166,11 +180,14 @@ struct Report {
   bool interrupted = false;
   Coverage coverage;
   std::vector<Finding> findings;
+  std::vector<Sighting> sightings;          // Only in one shard of several.
   std::vector<std::string> required;        // Invariants without which a pass is inconclusive.
   std::vector<std::string> stale_baseline;  // Known ids that were not found.
   std::vector<std::string> notes;           // Whole sentences that the user should read.
 };
 
 std::vector<std::string> not_exercised(const Report& report);
+// The baseline's entries from 0.1 that excused a finding by its symptom alone.
+std::vector<std::string> broad_entries(const Report& report);
 
 }  // namespace poolcheck::stress

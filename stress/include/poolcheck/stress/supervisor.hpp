@@ -22,6 +22,9 @@ namespace poolcheck::stress {
 std::vector<std::string> link_flags(Engine engine, SubjectKind kind,
                                     const std::filesystem::path& libraries);
 
+// Ends the name of a source that the user has never seen, whose frames reports leave out.
+inline constexpr const char* kGeneratedSuffix = ".poolcheck-generated.cpp";
+
 struct Subject {
   SubjectKind kind = SubjectKind::pool;
   std::string name;  // For the report.

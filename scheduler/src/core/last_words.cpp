@@ -1,0 +1,48 @@
+#include "core/last_words.hpp"
+
+#include "poolcheck/scheduler/schedule.hpp"
+
+namespace poolcheck::scheduler {
+namespace {
+
+class LastLine {
+ public:
+  void clear() { text_[length_ = 0] = '\0'; }
+
+  void add(char letter) {
+    if (letter == '\n') is_complete_ = true;
+    if (letter == '\n' || letter == '\0') return;
+    if (is_complete_) clear();
+    is_complete_ = false;
+    const bool is_digit = letter >= '0' && letter <= '9';
+    if (length_ + 1 == text_.size() || (is_digit && length_ > 0 && text_[length_ - 1] == '#'))
+      return;
+    text_[length_++] = is_digit ? '#' : letter;
+    text_[length_] = '\0';
+  }
+
+  bool empty() const { return length_ == 0; }
+  const char* text() const { return text_.data(); }
+
+ private:
+  decltype(Outcome::detail) text_{};
+  std::size_t length_ = 0;
+  bool is_complete_ = false;
+};
+
+constinit LastLine last_output, last_error;
+
+}  // namespace
+
+void forget_last_words() {
+  last_output.clear();
+  last_error.clear();
+}
+
+void note_printed(bool is_error, std::string_view text) {
+  for (const char letter : text) (is_error ? last_error : last_output).add(letter);
+}
+
+const char* last_words() { return (last_error.empty() ? last_output : last_error).text(); }
+
+}  // namespace poolcheck::scheduler

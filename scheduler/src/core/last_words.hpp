@@ -1,0 +1,15 @@
+// The last line that a schedule printed, which is often all that tells one failing exit from
+// another.
+#pragma once
+
+#include <string_view>
+
+namespace poolcheck::scheduler {
+
+void forget_last_words();
+void note_printed(bool is_error, std::string_view text);
+
+// From standard error if anything went there, else from standard output. Each number is a '#'.
+const char* last_words();
+
+}  // namespace poolcheck::scheduler

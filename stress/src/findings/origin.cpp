@@ -1,0 +1,172 @@
+#include "findings/origin.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+namespace poolcheck::stress {
+namespace {
+
+using properties::Blame;
+using properties::EventKind;
+using RawSteps = std::span<const scheduler::Step>;
+
+RawSteps steps_of(const scheduler::Trace& trace) {
+  return {trace.steps.data(), std::min(trace.step_count, scheduler::Trace::kCapacity)};
+}
+
+// One thread's steps between two events.
+struct Stretch {
+  scheduler::ThreadId thread = scheduler::kNoThread;
+  std::uint32_t after = 0;
+  std::uint32_t through = UINT32_MAX;
+
+  bool has(const scheduler::Step& step) const {
+    return step.thread == thread && step.number > after && step.number <= through;
+  }
+};
+
+Stretch stretch_of_blamed_call(const properties::Violation& violation,
+                               const properties::History& history) {
+  const Blame blame = violation.particulars.blame;
+  const bool submits = blame != Blame::destructor && is_submit(violation.particulars.action);
+  const std::uint16_t subject = blame == Blame::submit ? violation.task
+                                : submits              ? properties::task_of(violation.operation)
+                                                       : violation.operation;
+  const auto [opening, closing] =
+      blame == Blame::destructor ? std::pair(EventKind::destroy_called, EventKind::destroy_returned)
+      : submits                  ? std::pair(EventKind::submit_called, EventKind::submit_returned)
+                                 : std::pair(EventKind::called, EventKind::returned);
+  Stretch stretch;
+  for (const properties::Event& event : history.events()) {
+    if (blame != Blame::destructor && event.subject != subject) continue;
+    if (event.kind == opening) stretch = {event.thread, event.step};
+    if (event.kind == closing) return {stretch.thread, stretch.after, event.step};
+  }
+  return stretch;
+}
+
+Stretch stretch_of_future_read(properties::TaskId task, const properties::History& history) {
+  std::array<std::uint32_t, scheduler::kMaxThreads> latest_event{};
+  for (const properties::Event& event : history.events()) {
+    std::uint32_t& previous = latest_event[event.thread % latest_event.size()];
+    if (event.kind == EventKind::future_read && event.subject == task) {
+      return {event.thread, previous, event.step};
+    }
+    previous = event.step;
+  }
+  return {};
+}
+
+// A std::future keeps its task alive, so the pool's part ends when it breaks the promise.
+CallStack stack_that_resolves_future(properties::TaskId task, const Channel& channel,
+                                     Symbolizer& symbolizer) {
+  using scheduler::OperationKind;
+  const Stretch reading = stretch_of_future_read(task, channel.history);
+  std::set<std::uintptr_t> loaded;
+  for (const scheduler::Step& step : steps_of(channel.trace)) {
+    if (reading.has(step) && step.operation == OperationKind::load) loaded.insert(step.address);
+  }
+  const scheduler::Step* resolving = nullptr;
+  for (const scheduler::Step& step : steps_of(channel.trace)) {
+    if (step.number > reading.through || reading.has(step) || !loaded.contains(step.address))
+      continue;
+    for (const char* function : {"_M_break_promise", "_M_set_result"}) {
+      if (symbolizer.is_inside(channel.trace, step.stack,
+                               std::string("std::__future_base::_State_baseV2::") + function)) {
+        resolving = &step;
+      }
+    }
+  }
+  return resolving != nullptr ? symbolizer.user_frames(channel.trace, resolving->stack)
+                              : CallStack{};
+}
+
+// Every call passes through a pool's own mutex class or lock guard, so those tell none apart.
+bool only_locks(const Frame& frame) {
+  const std::string_view name = frame.function;
+  const std::size_t colons = name.rfind("::");
+  const std::string_view own = colons == std::string_view::npos ? name : name.substr(colons + 2);
+  const bool is_constructor =
+      colons != std::string_view::npos && name.substr(0, colons).ends_with(own);
+  return is_constructor || own == "lock" || own.ends_with("_lock") || own.ends_with("Lock");
+}
+
+bool destroys(const Frame& frame) {
+  return frame.function.find('~') != std::string::npos || frame.function.ends_with("operator=");
+}
+
+}  // namespace
+
+CallStack stack_of_drop(const Failure& failure, const Channel& channel, Symbolizer& symbolizer) {
+  const properties::Violation& violation = failure.symptoms.violation;
+  const bool is_lost = is_loss(violation.symptom);
+  if (!is_lost && violation.symptom != properties::Symptom::destroyed_twice) return {};
+  CallStack stack;
+  if (is_lost) stack = stack_that_resolves_future(violation.task, channel, symbolizer);
+  if (stack.empty() && violation.particulars.drop != 0) {
+    stack = symbolizer.user_frames(channel.trace, channel.history.drop_of(violation.task)->stack);
+  }
+  return stack;
+}
+
+const Frame* frame_that_drops(const CallStack& stack) {
+  // Outermost come the destructors of the adapter and the pool; innermost, those of the wrappers
+  // around the task, which are the same wherever it is dropped.
+  const auto beyond_pool = std::find_if_not(stack.rbegin(), stack.rend(), destroys);
+  if (beyond_pool == stack.rend()) return nullptr;
+  return &*std::prev(std::find_if(beyond_pool, stack.rend(), destroys));
+}
+
+std::string function_of_blamed_call(const Failure& failure, const Channel& channel,
+                                    Symbolizer& symbolizer) {
+  const properties::Violation& violation = failure.symptoms.violation;
+  if (violation.particulars.blame == Blame::no_call) return "";
+  const Stretch call = stretch_of_blamed_call(violation, channel.history);
+  // A call's first step is the same in every schedule. But the ways to stop a pool all begin
+  // alike, so for those it is the function that holds all the steps.
+  const bool stops =
+      violation.particulars.blame == Blame::destructor || is_stop(violation.particulars.action);
+  CallStack shared;
+  for (const scheduler::Step& step : steps_of(channel.trace)) {
+    if (!call.has(step) || step.operation == scheduler::OperationKind::destroy) continue;
+    const CallStack stack = symbolizer.user_frames(channel.trace, step.stack);
+    if (stack.empty()) continue;
+    if (shared.empty()) shared = stack;
+    if (!stops) break;
+    const auto parting = std::mismatch(
+        shared.rbegin(), shared.rend(), stack.rbegin(), stack.rend(),
+        [](const Frame& one, const Frame& other) { return one.function == other.function; });
+    if (parting.first != shared.rbegin()) shared.erase(shared.begin(), parting.first.base());
+  }
+  const auto frame = std::ranges::find_if_not(shared, only_locks);
+  return frame == shared.end() ? "" : frame->function;
+}
+
+std::string fixed_last_words(const Failure& failure, const Channel& channel,
+                             std::string_view output, Symbolizer& symbolizer) {
+  std::string_view line = failure.symptoms.outcome.detail.data();
+  if (line.empty()) {  // Only `controlled` sees what is written where.
+    line = output.substr(0, output.find_last_not_of('\n') + 1);
+    line = line.substr(line.rfind('\n') + 1, failure.symptoms.outcome.detail.size());
+  }
+  const auto is_in_number = [](unsigned char c) { return std::isdigit(c) != 0 || c == '#'; };
+  const auto is_in_word = [&](unsigned char c) {
+    return std::isalpha(c) != 0 || c > 127 || is_in_number(c);
+  };
+  std::set<std::string_view> words;  // A list may be of any length, and in any order.
+  for (const auto* at = line.begin();
+       (at = std::find_if(at, line.end(), is_in_word)) != line.end();) {
+    const std::string_view word(at, std::find_if_not(at, line.end(), is_in_word));
+    if (std::ranges::none_of(word, is_in_number) &&
+        symbolizer.is_constant_word(channel.trace, word)) {
+      words.insert(word);
+    }
+    at = word.end();
+  }
+  std::string text;
+  for (const std::string_view word : words) text.append(word).append(" ");
+  return text;
+}
+
+}  // namespace poolcheck::stress

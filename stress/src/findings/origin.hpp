@@ -1,0 +1,27 @@
+// Where in the code a broken promise or a failing exit comes from. Neither has a stack of its own,
+// as a crash or a hang has.
+#pragma once
+
+#include <string>
+
+#include "poolcheck/stress/report.hpp"
+#include "search/failure.hpp"
+#include "symbols/symbolizer.hpp"
+
+namespace poolcheck::stress {
+
+// `channel` holds the failure's trace and history. Each is empty if they do not show it.
+
+// Of the code that dropped the violation's task.
+CallStack stack_of_drop(const Failure& failure, const Channel& channel, Symbolizer& symbolizer);
+// The function that does the work of the call that is to blame.
+std::string function_of_blamed_call(const Failure& failure, const Channel& channel,
+                                    Symbolizer& symbolizer);
+// The last line that the program printed, less numbers and whatever else it made up as it ran.
+std::string fixed_last_words(const Failure& failure, const Channel& channel,
+                             std::string_view output, Symbolizer& symbolizer);
+
+// Of a stack that ends in a task's destructor: the frame that let go of the task.
+const Frame* frame_that_drops(const CallStack& stack);
+
+}  // namespace poolcheck::stress

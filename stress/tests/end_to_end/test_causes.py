@@ -1,0 +1,112 @@
+"""A known finding excuses its own cause and no other, and files from earlier releases still work."""
+import json
+import shutil
+import unittest
+
+from harness import HELD, VIOLATED
+from subjects import PROGRAMS, SupervisorTest
+
+RELEASED = PROGRAMS.parent / "released/0.1.0"
+POOL = ("check", "careless_pool.cpp", "--only", "accepted-runs,idle-means-idle")
+PROGRAM = ("run", "exits.c")
+
+
+def ids(report):
+    return sorted(finding["id"] for finding in report["findings"])
+
+
+class Searching(SupervisorTest):
+    def search(self, subject, bugs, *options, status=VIOLATED, cwd=PROGRAMS):
+        self.environment["BUGS"] = bugs
+        return self.report(*subject, "--ci", "--schedules", 3000, "--out", self.folder / "out",
+                           *options, status=status, cwd=cwd)
+
+
+class Causes(Searching):
+    def assert_told_apart(self, subject, one, other):
+        alone = {}
+        for bug in one, other:
+            report = self.search(subject, bug, "--write-baseline", self.folder / f"{bug}.json")
+            alone[bug] = self.only_finding(report)["id"]
+        self.assertNotEqual(alone[one], alone[other])
+        for known, new in (one, other), (other, one):
+            baseline = ("--baseline", self.folder / f"{known}.json")
+            again = self.search(subject, known, *baseline, "--seed", 7, "--jobs", 3, status=HELD)
+            self.assertEqual(ids(again), [alone[known]])
+            both = self.search(subject, f"{one} {other}", *baseline)
+            self.assertEqual([f["id"] for f in both["findings"] if not f["known"]], [alone[new]])
+
+    def test_two_ways_to_lose_a_task(self):
+        for variant in "plain", "futures", "pointers":
+            with self.subTest(variant):
+                self.assert_told_apart((*POOL, "--variant", variant), "leaves-backlog", "sheds-load")
+            for baseline in self.folder.glob("*-*.json"):
+                baseline.unlink()
+
+    def test_two_ways_to_stop_waiting_too_soon(self):
+        self.assert_told_apart((*POOL, "--variant", "plain"), "overlooks-queued", "overlooks-running")
+
+    def test_two_reasons_for_one_exit_status(self):
+        for way in "quiet", "logged":
+            with self.subTest(way):
+                self.assert_told_apart(PROGRAM, f"{way}-apples", f"{way}-pears")
+
+    def test_what_a_program_makes_up_as_it_runs_is_no_part_of_the_cause(self):
+        self.assert_told_apart(PROGRAM, "printed-apples", "printed-pears")
+
+    def test_ids_survive_edits_that_move_lines(self):
+        for subject, bugs in [((*POOL, "--variant", "futures"), "sheds-load overlooks-running"),
+                              (PROGRAM, "quiet-apples logged-pears")]:
+            self.write(subject[1], "\n\n" + (PROGRAMS / subject[1]).read_text())
+            self.assertEqual(ids(self.search(subject, bugs, cwd=".")), ids(self.search(subject, bugs)))
+
+    def test_merged_shards_are_one_run(self):
+        def essence(report):
+            del report["engines"]["controlled"]["seconds"], report["text"]
+            for finding in report["findings"]:
+                recording = json.loads((self.folder / finding.pop("replay")).read_text())
+                finding["decisions"] = recording["decisions"]
+            return report
+
+        search = (POOL, "leaves-backlog sheds-load overlooks-queued")
+        whole = essence(self.search(*search))
+        for shard in 1, 2, 3:
+            self.write(f"{shard}.json", json.dumps(self.search(*search, "--shard", f"{shard}/3")))
+        merged = self.report("merge", "2.json", "3.json", "1.json", status=VIOLATED)
+        self.assertEqual(essence(merged), whole)
+
+
+class Released(Searching):
+    """The files are as poolcheck 0.1.0 wrote them. Never edit them."""
+
+    def test_a_baseline_excuses_what_it_did_until_it_is_rewritten(self):
+        for subject, name, bug, other in [
+                (POOL, "pool-baseline.json", "leaves-backlog", "sheds-load"),
+                (PROGRAM, "exit-baseline.json", "logged-apples", "logged-pears")]:
+            baseline = ("--baseline", shutil.copy(RELEASED / name, self.folder))
+            report = self.search(subject, f"{bug} {other}", *baseline, status=HELD)
+            self.assertEqual(report["stale_baseline"], [])
+            self.assertIn("--write-baseline", report["text"])
+            self.search(subject, bug, *baseline, "--write-baseline", baseline[1], status=HELD)
+            self.assertNotIn("--write-baseline", self.search(subject, bug, *baseline, status=HELD)["text"])
+            self.search(subject, f"{bug} {other}", *baseline)
+
+    def test_a_replay_file_recurs_decision_for_decision(self):
+        self.environment["BUGS"] = "leaves-backlog"
+        report = self.report("replay", RELEASED / "replay.json", "--directory", PROGRAMS,
+                             status=VIOLATED)
+        self.assertIn("decision for decision", report["notes"][0])
+        recorded = json.loads((RELEASED / "replay.json").read_text())["id"]
+        self.assertTrue(self.only_finding(report)["id"].startswith(recorded))
+
+    def test_a_report_is_read_whole(self):
+        written = json.loads((RELEASED / "report.json").read_text())
+        read = self.report("merge", RELEASED / "report.json", status=VIOLATED)
+        del read["text"], read["sightings"]
+        for finding in read["findings"]:
+            self.assertEqual(finding.pop("known_as"), "")
+        self.assertEqual(read, written)
+
+
+if __name__ == "__main__":
+    unittest.main()
