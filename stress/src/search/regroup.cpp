@@ -39,14 +39,14 @@ bool are_all_new(const std::vector<std::string>& keys, std::set<std::string>& kn
 
 // A shard that stopped at a form that it knew has said earlier what that form comes to.
 const Sighting& with_its_cause(const Seen& seen) {
+  const std::vector<Sighting>& all = seen.shard->sightings;
   const Sighting* sighting = &seen.sighting;
-  for (auto earlier = seen.shard->sightings.rbegin(); earlier != seen.shard->sightings.rend();
-       ++earlier) {
-    if (!sighting->id.empty() || sighting->keys.empty()) break;
-    if (earlier->schedule <= sighting->schedule &&
-        std::ranges::count(earlier->keys, sighting->keys.back()) > 0) {
-      sighting = &*earlier;
-    }
+  while (sighting->id.empty() && !sighting->keys.empty()) {
+    const auto first = std::ranges::find_if(all, [&](const Sighting& other) {
+      return std::ranges::count(other.keys, sighting->keys.back()) > 0;
+    });
+    if (sighting != &seen.sighting && &*first >= sighting) break;
+    sighting = &*first;
   }
   return *sighting;
 }
