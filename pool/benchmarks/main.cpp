@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <map>
 #include <string>
@@ -23,7 +24,19 @@ void run(benchmark::State& state, const Measure& measure, std::size_t workers, b
       }
     });
   }
-  while (state.KeepRunning()) state.SetIterationTime(measure(workers));
+  // Beside busy threads, work that lasts a few time slices measures mostly how those fell. So a
+  // run there is the mean of as many rounds as fill a fixed time.
+  const auto least = std::chrono::milliseconds(busy ? 100 : 0);
+  while (state.KeepRunning()) {
+    const auto end = std::chrono::steady_clock::now() + least;
+    double sum = 0;
+    int rounds = 0;
+    do {
+      sum += measure(workers);
+      ++rounds;
+    } while (std::chrono::steady_clock::now() < end);
+    state.SetIterationTime(sum / rounds);
+  }
 }
 
 // Prints a Markdown table of medians, with the reference pool's lead over the best of the rest.
@@ -44,19 +57,20 @@ class Comparison : public benchmark::BenchmarkReporter {
   }
 
   void Finalize() override {
-    std::puts("| Load/workers/work | poolcheck, ns | Lead | Peers, ns |\n|---|--:|--:|---|");
+    std::puts("| Load/workers/work/pool | Time, ns | Lead | Peers, ns |\n|---|--:|--:|---|");
     for (const auto& [row, times] : rows_) {
       std::multimap<double, std::string> peers;
       for (const auto& [pool, time] : times) {
-        if (pool != kReference) peers.emplace(time, pool);
+        if (!pool.starts_with(kReference)) peers.emplace(time, pool);
       }
-      const auto ours = times.find(kReference);
-      if (ours == times.end()) continue;
-      std::printf("| %s | %.1f | ", row.c_str(), ours->second);
-      if (!peers.empty()) std::printf("%.2fx", peers.begin()->first / ours->second);
-      std::printf(" |");
-      for (const auto& [time, pool] : peers) std::printf(" %s %.0f", pool.c_str(), time);
-      std::puts(" |");
+      for (const auto& [form, ours] : times) {
+        if (!form.starts_with(kReference)) continue;
+        std::printf("| %s/%s | %.1f | ", row.c_str(), form.c_str(), ours);
+        if (!peers.empty()) std::printf("%.2fx", peers.begin()->first / ours);
+        std::printf(" |");
+        for (const auto& [time, pool] : peers) std::printf(" %s %.0f", pool.c_str(), time);
+        std::puts(" |");
+      }
     }
   }
 

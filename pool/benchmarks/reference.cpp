@@ -5,7 +5,7 @@
 namespace poolcheck::pool::bench {
 namespace {
 
-// Every option but the worker count, and for one row the capacity, is the default.
+// Every option but the worker count, and where it is named the capacity, is the default.
 template <std::size_t Capacity>
 struct Reference : Peer<Reference<Capacity>> {
   explicit Reference(std::size_t workers) : pool({.workers = workers, .capacity = Capacity}) {}
@@ -37,6 +37,8 @@ int fibonacci_by_futures(ThreadPool& pool, int n) {
 
 void add_reference() {
   add_common<Default>(kReference);
+  // No peer ever makes its producer wait, and with this capacity nor does the pool.
+  add_floods<Reference<kLargestFlood>>("poolcheck-roomy");
   add_bounded<Reference<Default::kBound>>(kReference);
   for (const auto& [work, fork] : {std::pair("fork-join", &fibonacci),
                                    std::pair("fork-join-by-futures", &fibonacci_by_futures)}) {

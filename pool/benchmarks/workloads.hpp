@@ -165,7 +165,7 @@ double futures(Pool& pool, int batches, int batch) {
 // The median time from a post to the task's start, on a pool that has been left alone.
 template <class Pool>
 double wake_up(Pool& pool) {
-  std::vector<double> delays(9);
+  std::vector<double> delays(41);
   for (double& delay : delays) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
     Countdown done(1);
@@ -219,16 +219,23 @@ void add_fork_join(const char* work_name, const char* name, Fibonacci fibonacci)
   });
 }
 
+inline constexpr int kLargestFlood = 100'000;
+
 template <class Pool>
-void add_common(const char* name) {
+void add_floods(const char* name) {
   const auto add_flood = [name](const char* work, int producers, int tasks, int steps) {
     add_work<Pool>(work, name, [=](Pool& pool, std::size_t /*workers*/) {
       return flood(pool, producers, tasks, steps, [&](auto task) { pool.post(task); });
     });
   };
-  add_flood("empty-1-producer", 1, 100'000, 0);
-  add_flood("empty-4-producers", 4, 100'000, 0);
+  add_flood("empty-1-producer", 1, kLargestFlood, 0);
+  add_flood("empty-4-producers", 4, kLargestFlood, 0);
   add_flood("microsecond-tasks", 1, 20'000, 800);
+}
+
+template <class Pool>
+void add_common(const char* name) {
+  add_floods<Pool>(name);
   add_work<Pool>("future-batches", name,
                  [](Pool& pool, std::size_t /*workers*/) { return futures(pool, 40, 500); });
   add_work<Pool>("submit-and-get", name,
