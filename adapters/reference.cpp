@@ -21,13 +21,16 @@ enum class Mode {
   ring,     // The lock-free queue.
   lanes,    // The locked queue, with priorities, tenants and bytes all switched on.
   elastic,  // The ring, with a lazy start, growth and expiry.
+  handler,  // The policy is on_full's answer.
+  own,      // The policy is each task's own.
+  region,   // Every task runs in a BlockingRegion, so workers stand in and leave.
 };
 
 constexpr Contract contract_for(WhenFull when_full, Mode mode, bool futures) {
   return {.when_full = when_full,
           .on_throw = poolcheck::OnThrow::contained,
           .fifo = true,
-          .elastic = mode == Mode::elastic,
+          .elastic = mode == Mode::elastic || mode == Mode::region,
           .concurrent_close = true,
           .nested_wait = futures,
           .destroy_from_task = true,
@@ -63,7 +66,15 @@ PoolOptions options_for(const Setup& setup, WhenFull when_full, Mode mode) {
     options.tenant_quota = options.capacity;
     options.max_bytes = setup.capacity;
     options.on_dropped = [](poolcheck::DeadLetter /*letter*/) {};
+  } else if (mode == Mode::region) {
+    options.max_stand_ins = setup.max_workers - setup.workers;
+  } else if (mode == Mode::handler) {
+    options.on_full = [policy = options.when_full](const auto& /*lack*/, const auto& /*task*/) {
+      return policy;
+    };
   }
+  // The pool's own policy would break the contract, so it shows if that is used after all.
+  if (mode == Mode::handler || mode == Mode::own) options.when_full = Overflow::drop_newest;
   return options;
 }
 
@@ -123,6 +134,19 @@ class Reference : public Lifecycle {
   template <class Callable>
   auto send(Callable task, poolcheck::TaskOptions options) {
     options.detached = true;  // The contract has no word for a stop that passes to children.
+    if (Kind == Mode::own) options.when_full = policy_for(Policy, Kind);
+    if constexpr (Kind == Mode::region) {
+      return offer(options, [task = std::move(task)](const std::stop_token& stop) {
+        const poolcheck::BlockingRegion region;
+        return task(stop);
+      });
+    } else {
+      return offer(options, std::move(task));
+    }
+  }
+
+  template <class Callable>
+  auto offer(const poolcheck::TaskOptions& options, Callable task) {
     if constexpr (Futures) {
       return pool_.submit(options, std::move(task));
     } else {
@@ -152,3 +176,7 @@ POOLCHECK_NAMED_POOL("drop oldest, lanes", Posts<WhenFull::drops_oldest, Mode::l
 POOLCHECK_NAMED_POOL("drop lowest, lanes", Submits<WhenFull::drops_newest, Mode::lanes>);
 POOLCHECK_NAMED_POOL("caller runs", Submits<WhenFull::caller_runs>);
 POOLCHECK_NAMED_POOL("unbounded, posted", Posts<WhenFull::unbounded>);
+POOLCHECK_NAMED_POOL("block, handler", Submits<WhenFull::blocks, Mode::handler>);
+POOLCHECK_NAMED_POOL("caller runs, handler", Posts<WhenFull::caller_runs, Mode::handler>);
+POOLCHECK_NAMED_POOL("reject, per task", Submits<WhenFull::rejects, Mode::own>);
+POOLCHECK_NAMED_POOL("block, regions", Submits<WhenFull::blocks, Mode::region>);
