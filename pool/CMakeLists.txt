@@ -10,8 +10,9 @@ if(POOLCHECK_TESTS)
   find_package(rapidcheck CONFIG REQUIRED)
   poolcheck_test(pool_test THREADED
     SOURCES tests/backpressure_test.cpp tests/cancellation_test.cpp tests/cpu_count_test.cpp
-            tests/future_test.cpp tests/lifecycle_test.cpp tests/model_test.cpp
-            tests/nesting_test.cpp tests/stats_test.cpp tests/workers_test.cpp
+            tests/forks_test.cpp tests/future_test.cpp tests/lifecycle_test.cpp
+            tests/model_test.cpp tests/nesting_test.cpp tests/stats_test.cpp
+            tests/workers_test.cpp
     LIBRARIES poolcheck::pool rapidcheck)
   if(NOT POOLCHECK_SANITIZER)
     target_sources(pool_test PRIVATE tests/allocation_test.cpp)

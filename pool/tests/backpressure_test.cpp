@@ -130,6 +130,20 @@ TEST(PoolBackpressure, AHandlerOrTheTaskItselfChoosesThePolicy) {
   EXPECT_EQ(cancel_reason(full.first), CancelReason::dropped);
 }
 
+TEST(PoolBackpressure, ATasksOwnDropLowestWorksInAnyPool) {
+  ThreadPool pool({.workers = 1, .capacity = 4});
+  pool.pause();
+  std::string ran;
+  for (const auto& [name, priority] :
+       {std::pair('a', 1), {'b', -100}, {'c', -100}, {'d', 100}, {'e', 0}, {'f', -100}}) {
+    pool.post({.priority = priority, .when_full = Overflow::drop_lowest},
+              [&ran, name = name] { ran += name; });
+  }
+  pool.drain();
+  EXPECT_EQ(ran, "abde");
+  EXPECT_EQ(pool.stats().dropped, 2U);
+}
+
 TEST(PoolBackpressure, ATaskLargerThanTheBudgetNeverWaits) {
   ThreadPool pool({.workers = 1, .max_bytes = 100});
   EXPECT_EQ(refusal_reason(pool.try_post({.bytes = 101, .timeout = kNever}, nothing)),

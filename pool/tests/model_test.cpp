@@ -136,18 +136,25 @@ struct Model {
 };
 
 struct Subject {
-  explicit Subject(const PoolOptions& options) : pool(options) { pool.pause(); }
+  Subject(PoolOptions options, bool policy_by_task)
+      : own_policy(policy_by_task ? std::optional(std::exchange(options.when_full, Overflow::block))
+                                  : std::nullopt),
+        pool(std::move(options)) {
+    pool.pause();
+  }
   ~Subject() { pool.cancel(); }
 
   std::optional<RefusalReason> submit(const ModelTask& task) {
     const int id = static_cast<int>(futures.size());
-    auto sent =
-        pool.try_submit({.priority = task.priority, .tenant = task.tenant, .bytes = task.bytes},
-                        [this, task, id](const std::stop_token& /*stoppable*/) {
-                          pool.pause();
-                          if (task.has_child) submit(Model::child_of(task, id));
-                          ran = id;
-                        });
+    auto sent = pool.try_submit({.priority = task.priority,
+                                 .tenant = task.tenant,
+                                 .bytes = task.bytes,
+                                 .when_full = own_policy},
+                                [this, task, id](const std::stop_token& /*stoppable*/) {
+                                  pool.pause();
+                                  if (task.has_child) submit(Model::child_of(task, id));
+                                  ran = id;
+                                });
     if (sent) futures.push_back(std::move(sent.future));
     return refusal_reason(sent);
   }
@@ -163,6 +170,7 @@ struct Subject {
 
   void cancel(int id) { futures[id].cancel(); }
 
+  const std::optional<Overflow> own_policy;
   std::vector<Future<void>> futures;
   std::atomic<int> ran = -1;
   ThreadPool pool;
@@ -233,7 +241,7 @@ void pool_follows_model() {
                      .tenant_quota = static_cast<std::size_t>(std::max(0, pick(-2, 3))),
                      .max_bytes = pick(0, 1) == 0 ? kUnbounded : pick(7, 30),
                      .spin = 0}};
-  Subject subject(model.options);
+  Subject subject(model.options, pick(0, 1) == 1);
   rc::state::check(model, subject, rc::state::gen::execOneOfWithArgs<Move>());
 }
 

@@ -105,6 +105,24 @@ void highest_priority_is_never_dropped() {
   EXPECT(pool.stats().dropped == letters);
 }
 
+void the_ring_drops_its_lowest_while_it_moves() {
+  ThreadPool pool({.workers = 1, .capacity = 2, .spin = 1});
+  const auto offer = [&](int priority, auto task) {
+    return pool.submit({.priority = priority, .when_full = Overflow::drop_lowest}, task);
+  };
+  std::jthread low([&] {
+    for (int i = 0; i < 3; ++i) offer(i, nothing);
+  });
+  int last = 0;
+  auto first = offer(5, [&] { last = 1; });
+  auto second = offer(5, [&] { last = 2; });
+  first.get();
+  second.get();
+  EXPECT(last == 2);
+  low.join();
+  expect_balanced(pool);
+}
+
 // The queue is long enough for a blocked submitter to wait until half of it is free.
 void a_long_queue_wakes_its_submitter() {
   ThreadPool pool({.workers = 1, .capacity = 16, .spin = 2});
@@ -139,6 +157,17 @@ void nested_loops_visit_every_index() {
         pool, [&] { ++visits[2 * i]; }, [&] { ++visits[2 * i + 1]; });
   });
   for (const int count : visits) EXPECT(count == 1);
+}
+
+void a_long_loop_rallies_its_helpers() {
+  ThreadPool pool({.workers = 3, .spin = 1});
+  int visits[3] = {};
+  parallel_for(pool, 0, 3, [&](int i) {
+    this_task::sleep_for(std::chrono::milliseconds(1));
+    ++visits[i];
+  });
+  for (const int count : visits) EXPECT(count == 1);
+  expect_balanced(pool);
 }
 
 void a_waiting_parent_survives_pause_and_cancel() {
@@ -197,6 +226,67 @@ void deep_caller_runs_spills_and_races_a_cancel() {
   expect_balanced(pool);
 }
 
+int fibonacci(ThreadPool& pool, int n) {
+  if (n < 2) return n;
+  auto left = pool.submit(fibonacci, std::ref(pool), n - 1);
+  const int right = fibonacci(pool, n - 2);
+  return left.get() + right;
+}
+
+void forks_are_stolen_from_places_in_use() {
+  ThreadPool pool({.workers = 2, .capacity = 3, .spin = 1});
+  EXPECT(pool.submit(fibonacci, std::ref(pool), 5).get() == 5);
+  expect_balanced(pool);
+  EXPECT(pool.stats().completed == 8);
+}
+
+void forks_race_a_pause_a_purge_and_a_cancel() {
+  // A child runs once: on the worker, or as a dead letter.
+  std::atomic<int> ran = 0;
+  int accepted = 0;
+  ThreadPool pool({.workers = 1, .on_dropped = [](DeadLetter letter) { letter(); }, .spin = 1});
+  auto parent = pool.submit([&] {
+    while (accepted < 3) {
+      const auto child = pool.try_submit([&] { ++ran; });
+      if (!child) break;
+      ++accepted;
+      child.future.wait();
+    }
+  });
+  pool.pause();
+  pool.resume();
+  pool.purge();
+  pool.cancel();
+  EXPECT(parent.ready() && ran == accepted);
+  expect_balanced(pool);
+}
+
+void a_fork_stays_behind_an_earlier_task() {
+  ThreadPool pool({.workers = 1, .spin = 1});
+  std::atomic<bool> posted = false;
+  bool posted_ran = false;
+  auto parent = pool.submit([&] {
+    pool.submit(nothing).get();
+    pool.submit(nothing).get();
+    return pool.submit([&, later = posted.load()] { return posted_ran || !later; });
+  });
+  pool.post([&] { posted_ran = true; });
+  posted = true;
+  EXPECT(parent.get().get());
+}
+
+// Where there is no futex, this is what every wait sleeps on.
+void the_standard_wait_word_loses_no_wake_up() {
+  pool::StandardWaitWord word{};
+  const auto await_change = [&](const pool::Deadline& deadline) {
+    while (word.load() == 0) word.sleep(0, deadline);
+  };
+  const std::jthread untimed(await_change, std::nullopt);
+  const std::jthread timed(await_change, pool::Clock::now() + std::chrono::hours(1));
+  word.store(1);
+  word.wake_all();
+}
+
 struct Case {
   std::string_view name;
   void (*run)();
@@ -210,13 +300,19 @@ constexpr Case kCases[] = {
     CASE(continuation_races_the_result),
     CASE(limits_hold_under_contention),
     CASE(highest_priority_is_never_dropped),
+    CASE(the_ring_drops_its_lowest_while_it_moves),
     CASE(a_long_queue_wakes_its_submitter),
     CASE(a_blocked_worker_is_replaced),
     CASE(nested_loops_visit_every_index),
+    CASE(a_long_loop_rallies_its_helpers),
     CASE(a_waiting_parent_survives_pause_and_cancel),
     CASE(a_task_destroys_the_pool_under_its_submitter),
     CASE(tasks_wait_for_idle_together),
     CASE(deep_caller_runs_spills_and_races_a_cancel),
+    CASE(forks_are_stolen_from_places_in_use),
+    CASE(forks_race_a_pause_a_purge_and_a_cancel),
+    CASE(a_fork_stays_behind_an_earlier_task),
+    CASE(the_standard_wait_word_loses_no_wake_up),
 };
 
 }  // namespace

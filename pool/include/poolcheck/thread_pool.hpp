@@ -190,44 +190,63 @@ class ThreadPool {
 
   // Null if only the pool can stop the task. A child shares its parent's link unless it can also
   // be stopped alone, by a token or through its future.
-  pool::StopLink::Ptr link_for(const TaskOptions& options, bool future, bool takes_token) const {
-    const pool::Frame* frame = options.detached ? nullptr : pool::Frame::inside(core_.get());
-    pool::StopLink::Ptr parent = frame != nullptr && frame->link ? *frame->link : nullptr;
-    if (!options.stop.stop_possible() && !(future && (takes_token || parent))) return parent;
-    return std::make_shared<pool::StopLink>(core_->stop_token(), options.stop, parent);
+  pool::StopLink::Ptr link_for(const TaskOptions& options, const pool::Frame* frame, bool future,
+                               bool takes_token) const {
+    const pool::StopLink::Ptr* parent =
+        frame != nullptr && !options.detached ? frame->link : nullptr;
+    if (options.stop.stop_possible() || (future && (takes_token || parent != nullptr))) {
+      return new_link(options.stop, parent);
+    }
+    return parent != nullptr ? *parent : nullptr;
+  }
+
+  [[gnu::noinline]] pool::StopLink::Ptr new_link(const std::stop_token& own,
+                                                 const pool::StopLink::Ptr* parent) const {
+    return std::make_shared<pool::StopLink>(core_->stop_token(), own,
+                                            parent != nullptr ? *parent : nullptr);
   }
 
   template <class F>
   Posting post_task(const TaskOptions& options, bool may_wait, F&& task) {
     using Body = pool::Posted<std::decay_t<F>>;
-    const pool::StopLink::Ptr link = link_for(options, false, false);
+    const auto link = link_for(options, pool::Frame::inside(core_.get()), false, false);
     pool::Job job(std::in_place_type<Body>, std::in_place, std::forward<F>(task));
     if (link) job = pool::Job(std::in_place_type<pool::Stoppable>, link, std::move(job));
-    return admit(job, options, link.get(), may_wait);
+    return admit(job, options, link.get(), may_wait, prepare(options, link.get()));
   }
 
   template <class F>
   auto submit_task(const TaskOptions& options, bool may_wait, F&& task) {
     using Callable = std::decay_t<F>;
     using T = pool::ResultOf<Callable>;
-    const pool::StopLink::Ptr link = link_for(options, true, pool::kTakesToken<Callable>);
+    pool::Frame* const frame = pool::Frame::inside(core_.get());
+    const auto link = link_for(options, frame, true, pool::kTakesToken<Callable>);
     auto* state = new pool::TaskState<T, Callable>(std::in_place, std::forward<F>(task));
     Future<T> future{pool::StateRef<pool::Result<T>>(state)};
-    pool::Job job(std::in_place_type<pool::Promised>, state);
+    pool::Promised promised(state);
     state->attach(*core_, core_->options.spin, link);
-    const Posting sent = admit(job, options, link.get(), may_wait);
+    const bool wanted = prepare(options, link.get());
+    if (wanted && frame != nullptr && core_->fork(promised, options, *frame)) {
+      return Submission<T>{{}, std::move(future)};
+    }
+    pool::Job job(std::in_place_type<pool::Promised>, std::move(promised));
+    const Posting sent = admit(job, options, link.get(), may_wait, wanted);
     return Submission<T>{sent, sent ? std::move(future) : Future<T>()};
   }
 
-  Posting admit(pool::Job& job, const TaskOptions& options, const pool::StopLink* link,
-                bool may_wait) {
-    pool::Core& core = *core_;
+  // The last step before the queue. False if the task has been stopped already.
+  bool prepare(const TaskOptions& options, const pool::StopLink* link) const {
     if (options.priority < -kMaxPriority || options.priority > kMaxPriority) {
       throw std::invalid_argument("ThreadPool: priority must be from -100 to 100");
     }
-    if (core.options.observer != nullptr) core.options.observer->before_enqueue();
-    const bool stopped = link != nullptr && link->stop_requested();
-    if (!stopped && core.enqueue(job, options) == pool::Push::accepted) return {};
+    if (core_->options.observer != nullptr) core_->options.observer->before_enqueue();
+    return link == nullptr || !link->stop_requested();
+  }
+
+  Posting admit(pool::Job& job, const TaskOptions& options, const pool::StopLink* link,
+                bool may_wait, bool wanted) {
+    pool::Core& core = *core_;
+    if (wanted && core.enqueue(job, options) == pool::Push::accepted) return {};
     return admit_slowly(core, job, options, link, may_wait);
   }
 

@@ -120,6 +120,7 @@ class Admission {
   // Lets the stack unwind, at the price of exceeding the capacity.
   std::optional<Refusal> queue_over_limit() {
     if (queue_.push_over_limit(job_, task_) == Push::closed) return refuse(RefusalReason::closed);
+    engine_->era.end();
     engine_->crew.call_if_needed();
     return std::nullopt;
   }

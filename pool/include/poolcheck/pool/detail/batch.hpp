@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <functional>
@@ -21,6 +22,7 @@ class Batch {
     const auto batch = std::make_shared<Batch>(parts, std::cref(part));
     batch->end_->attach(*pool.core_, pool.core_->options.spin, nullptr);
     invite(pool, helpers, batch);
+    if (helpers > 1) batch->rally_if_long(*pool.share());
     batch->work();
     if (!batch->end_->spin_until_ready()) {
       // Another worker may use this one's share of the CPUs, perhaps on those very parts.
@@ -56,16 +58,31 @@ class Batch {
     }
   }
 
-  void work() noexcept {
-    for (std::size_t part = next_.fetch_add(1); part < parts_; part = next_.fetch_add(1)) {
-      try {
-        this_task::throw_if_stopped();
-        if (!failed_.load()) part_(part);
-      } catch (...) {
-        if (!failed_.exchange(true)) error_ = std::current_exception();
-      }
-      if (unfinished_.fetch_sub(1) == 1) end_->finish();
+  // Left alone, each helper wakes the next, and all wait for any that is slow to get a CPU. Waking
+  // them from here costs a system call each, which only a job that lasts can repay.
+  void rally_if_long(Core& core) noexcept {
+    const Clock::time_point soon = Clock::now() + std::chrono::microseconds(10);
+    while (run_next_part()) {
+      if (Clock::now() >= soon) return core.crew.call_for_backlog();
     }
+  }
+
+  void work() noexcept {
+    while (run_next_part()) {
+    }
+  }
+
+  bool run_next_part() noexcept {
+    const std::size_t part = next_.fetch_add(1);
+    if (part >= parts_) return false;
+    try {
+      this_task::throw_if_stopped();
+      if (!failed_.load()) part_(part);
+    } catch (...) {
+      if (!failed_.exchange(true)) error_ = std::current_exception();
+    }
+    if (unfinished_.fetch_sub(1) == 1) end_->finish();
+    return true;
   }
 
   const std::size_t parts_;

@@ -116,14 +116,15 @@ class Core final : public Engine {
 
   // A waiting task runs the awaited task and no other. An unrelated one might in turn wait for
   // the task beneath it on this stack, and would make the stack as deep as the queue is long.
-  bool await(SharedState& state, const std::stop_token& until) override {
+  bool await(SharedState& state, const Frame& frame, const std::stop_token& until) override {
     SharedState& task = state.origin();
     while (!task.started() && !task.ready()) {
       if (until.stop_requested()) return false;
       if (queue.held()) {
         await_resume(task, until);
       } else if (task.start()) {
-        run_awaited(task);
+        run_awaited(task, frame);
+        if (&task == &state) return true;
       }
     }
     return state.spin_until_ready() || sleep_on(state, until);
@@ -193,12 +194,6 @@ class Core final : public Engine {
       if (finished || limit.reached()) return finished;
       backoff.pause();
     }
-  }
-
-  void run_awaited(SharedState& task) {
-    spent_entries.fetch_add(1);
-    Visit visit(*this);
-    count(task.run(visit.frame, false), visit.frame);
   }
 
   bool sleep_on(SharedState& state, const std::stop_token& until) {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
 #include <cstddef>
 #include <exception>
 #include <functional>
@@ -16,6 +15,7 @@
 
 #include "poolcheck/pool/detail/event.hpp"
 #include "poolcheck/pool/detail/meter.hpp"
+#include "poolcheck/pool/detail/places.hpp"
 #include "poolcheck/pool/detail/queue.hpp"
 
 namespace poolcheck::pool {
@@ -25,13 +25,14 @@ struct alignas(kFalseSharingRange) Seat {
   explicit Seat(std::size_t number) : index(number) {}
 
   const std::size_t index;
-  Tally tally;
-  std::condition_variable wake;
+  Tally tally{false};
+  Places places;
+  std::atomic<bool> asleep{false};  // Written under the crew's mutex.
+  Event wake;
   // Guarded by the crew's mutex.
   std::thread thread;
   bool occupied = false;
   bool hiring = false;  // Somebody is creating its thread.
-  bool asleep = false;
 };
 
 // A worker is working, searching or asleep. While the queue has work, either somebody searches or
@@ -102,9 +103,7 @@ class Crew {
     Lock lock(mutex_);
     if (searching_.load() != 0) return;
     if (!sleepers_.empty()) {
-      Seat& seat = rouse_one();
-      lock.unlock();
-      seat.wake.notify_one();
+      wake_one(lock);
     } else if (live_ < limit() && queue_.has_work()) {
       hire(lock);
     }
@@ -112,6 +111,15 @@ class Crew {
 
   void call_if_needed() {
     if (should_call() && queue_.has_work()) call();
+  }
+
+  // Wakes a sleeper for each queued job that has no searcher.
+  void call_for_backlog() {
+    for (std::size_t jobs = queue_.state().size; jobs > 0 && queue_.has_work(); --jobs) {
+      Lock lock(mutex_);
+      if (sleepers_.empty() || searching_.load() >= queue_.state().size) return;
+      wake_one(lock);
+    }
   }
 
   void call_all() {
@@ -144,12 +152,13 @@ class Crew {
     const bool work_pending = queue_.has_work();
     bool expired = false;
     if (may_sleep && !work_pending && !queue_.finished()) {
-      const auto called = [&] { return !seat.asleep; };
-      if (const Deadline end = extra_ > 0 ? deadline_after(options_.keep_alive) : std::nullopt) {
-        expired = !seat.wake.wait_until(lock, *end, called);
-      } else {
-        seat.wake.wait(lock, called);
+      const Deadline end = extra_ > 0 ? deadline_after(options_.keep_alive) : std::nullopt;
+      lock.unlock();
+      if (seat.wake.wait([&] { return !seat.asleep.load(); }, {.deadline = end})) {
+        return Rest::woken;
       }
+      lock.lock();
+      expired = seat.asleep;
     }
     if (seat.asleep) rouse(std::find(sleepers_.begin(), sleepers_.end(), &seat));
     if (expired && extra_ > 0 && !queue_.has_work()) {
@@ -203,13 +212,13 @@ class Crew {
     return departures_;
   }
 
-  void add_to(PoolStats& stats) {
+  void add_to(PoolStats& stats, std::int64_t& vacant) {
     const Lock lock(mutex_);
     account();
     stats.workers = live_;
     stats.failed_thread_starts = failed_starts_;
     stats.idle_share = alive_seconds_ > 0 ? asleep_seconds_ / alive_seconds_ : 0;
-    for (const auto& seat : seats_) seat->tally.add_to(stats);
+    for (const auto& seat : seats_) seat->tally.add_to(stats, vacant);
   }
 
  private:
@@ -243,25 +252,31 @@ class Crew {
   Seat& rouse(std::vector<Seat*>::iterator sleeper) {
     Seat& seat = **sleeper;
     account();
-    seat.asleep = false;
     sleepers_.erase(sleeper);
     searching_.fetch_add(1);
     publish();
+    seat.asleep.store(false);  // Last, because the worker goes on without the mutex.
     return seat;
   }
 
   // The latest sleeper has the warmest cache, and choosing it lets the others expire.
   Seat& rouse_one() { return rouse(sleepers_.end() - 1); }
 
+  void wake_one(Lock& lock) {
+    Seat& seat = rouse_one();
+    lock.unlock();
+    seat.wake.notify_all();
+  }
+
   void rouse_all() {
-    while (!sleepers_.empty()) rouse_one().wake.notify_one();
+    while (!sleepers_.empty()) rouse_one().wake.notify_all();
     publish();
   }
 
   // Publishes, and wakes a sleeper if that is what it takes for one to leave.
   void shed() {
     publish();
-    if (surplus() && !sleepers_.empty()) rouse_one().wake.notify_one();
+    if (surplus() && !sleepers_.empty()) rouse_one().wake.notify_all();
   }
 
   Rest dismiss(Lock& lock) {

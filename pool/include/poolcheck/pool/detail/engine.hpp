@@ -1,6 +1,7 @@
 // The parts of a pool, and the running of its jobs.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -35,9 +36,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
       engine_.activity.leave();
     }
 
-    Frame frame;
-
-   private:
+    // `outer` is Frame::inside(&engine).
     Visit(Engine& engine, const Frame* outer)
         : frame(engine, engine.options.observer, outer ? outer->worker : kNotAWorker,
                 outer ? outer->tally : engine.visitors_tally_),
@@ -46,25 +45,43 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
       if (outermost_) {
         engine_.activity.enter();
       } else {
+        frame.places = outer->places;
         frame.depth = outer->depth;
         frame.blocking = outer->blocking;
       }
     }
 
+    Frame frame;
+
+   private:
     Engine& engine_;
     const bool outermost_;
   };
 
-  // Offers the job to the queue and sees that a worker comes for it. Once a worker can take the
-  // job, which might destroy the pool, this touches the engine only through a share of its own.
+  // Offers the job to the queue and sees that a worker comes for it.
   Push enqueue(Job& job, const TaskOptions& task) {
-    std::shared_ptr<Engine> to_call;
-    const Push result = queue.push(job, task, [&](Job& accepted, std::uint64_t position) {
-      sampler_.stamp(accepted, position);
-      if (crew.should_call()) to_call = shared_from_this();
-    });
-    if (to_call && !queue.held()) crew.call();
-    return result;
+    return push(job, task, [this](const Job& /*accepted*/) { era.end(); });
+  }
+
+  // Queues a child through one of its worker's places. If that fails, `child` is as it was.
+  bool fork(Promised& child, const TaskOptions& task, Frame& frame) {
+    // An entry's priority, like its place in the order, would pass to the next child.
+    if (frame.places == nullptr || task.priority != 0) return false;
+    if (queue.closed() || queue.held()) return false;
+    if (!frame.places->refill(child.state(), era.now())) return fork_anew(child, *frame.places);
+    child.disown();
+    frame.tally.count_refilled();
+    return true;
+  }
+
+  // Runs a task that this thread has started while its entry is still queued.
+  void run_awaited(SharedState& task, const Frame& waiter) {
+    Visit visit(*this, &waiter);
+    const auto [taken, was_vacated] =
+        waiter.places != nullptr ? waiter.places->vacate(task) : Place::Contents{};
+    if (!was_vacated) spent_entries.fetch_add(1);
+    waiter.tally.count_vacated();
+    count(task.run(visit.frame, taken != nullptr), visit.frame);
   }
 
   bool take(Job& job) {
@@ -76,10 +93,11 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   // Runs and destroys the job.
   void execute(Job& job, Frame& frame) noexcept {
     const StopLink::Ptr* const outer_link = std::exchange(frame.link, nullptr);
-    const std::int64_t started_at = job.queued_at != 0 ? Sampler::now() : 0;
+    const std::uint64_t queued_at = job.label.queued_at;
+    const std::uint64_t started_at = queued_at != 0 ? Sampler::now() : 0;
     const Outcome outcome = run_contained(job, frame);
     frame.link = nullptr;
-    if (job.queued_at != 0 && outcome != Outcome::spent) sampler_.record(job.queued_at, started_at);
+    if (queued_at != 0 && outcome != Outcome::spent) sampler_.record(queued_at, started_at);
     job.reset();
     count(outcome, frame);
     frame.link = outer_link;
@@ -96,21 +114,23 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   }
 
   void count(Outcome outcome, Frame& frame) {
-    if (outcome == Outcome::spent) {
-      spent_entries.fetch_sub(1);
-    } else {
-      frame.tally.count(outcome, frame.worker != kNotAWorker);
-    }
+    if (outcome == Outcome::spent) spent_entries.fetch_sub(1);
+    frame.tally.count(outcome);
   }
 
   PoolStats stats() {
     PoolStats stats;
+    std::int64_t vacant = 0;
     stats.active = activity.busy();
-    crew.add_to(stats);
-    visitors_tally_.add_to(stats);
+    crew.add_to(stats, vacant);
+    visitors_tally_.add_to(stats, vacant);
     sampler_.add_to(stats);
     stats.queue = queue.state();
-    stats.submitted = queue.pushed() + never_queued.read();
+    stats.queue.size -= std::clamp<std::int64_t>(vacant, 0, std::int64_t(stats.queue.size));
+    stats.submitted += queue.pushed() + never_queued.read();
+    // A child that moved into a place may have ended after its worker's tally was read.
+    stats.submitted =
+        std::max(stats.submitted, stats.completed + stats.failed + stats.cancelled + stats.dropped);
     stats.refused = refused.read();
     return stats;
   }
@@ -121,13 +141,14 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
 
   const PoolOptions options;
   std::stop_source stop;  // Requested by cancel.
+  Era era;
   Queue queue{options};
   Crew crew{options, queue, *this};
   // Notified when a job leaves the queue, a worker leaves the crew, or the pool closes or resumes.
   alignas(kFalseSharingRange) Room room{options, queue};
   alignas(kFalseSharingRange) Activity activity{queue};
 
-  // Queue entries whose task was run by a waiter. Briefly negative if a worker is quicker.
+  // Queue entries from which a waiter has taken a task. Briefly negative if a worker is quicker.
   alignas(kFalseSharingRange) std::atomic<std::ptrdiff_t> spent_entries{0};
   Counter never_queued;  // Accepted, but run, dropped or cancelled on the spot.
   Counter refused;
@@ -137,6 +158,31 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   ~Engine() = default;
 
  private:
+  // Once a worker can take the job, which might destroy the pool, this touches the engine only
+  // through a share of its own. `claimed(job)` comes before that.
+  template <class Claimed>
+  Push push(Job& job, const TaskOptions& task, Claimed claimed) {
+    std::shared_ptr<Engine> to_call;
+    const Push result = queue.push(job, task, [&](Job& accepted, std::uint64_t position) {
+      accepted.label = {sampler_.stamp(position), task.priority};
+      claimed(accepted);
+      if (crew.should_call()) to_call = shared_from_this();
+    });
+    if (to_call && !queue.held()) crew.call();
+    return result;
+  }
+
+  [[gnu::noinline]] bool fork_anew(Promised& child, Places& places) {
+    Place* const place = places.next();
+    if (place == nullptr) return false;
+    Job ticket(std::in_place_type<Ticket>, *place, spent_entries);
+    const std::uint64_t its_era = era.begin();
+    return push(ticket, {}, [&](const Job& accepted) {
+             places.open(child.state(), its_era, accepted.label.queued_at != 0);
+             child.disown();
+           }) == Push::accepted;
+  }
+
   std::function<void()> thread_body(Seat& seat) final {
     return [self = shared_from_this(), &seat] { self->work(seat); };
   }
@@ -178,6 +224,8 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     if (Job job; take(job)) {
       crew.stop_searching();
       Frame frame(*this, options.observer, seat.index, seat.tally);
+      // In the lanes an entry has a priority, a tenant and a cost, which are its own task's.
+      if (queue.uses_ring()) frame.places = &seat.places;
       do {
         execute(job, frame);
       } while (!crew.overstaffed() && take(job));
@@ -207,7 +255,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     }
   }
 
-  Tally visitors_tally_;
+  Tally visitors_tally_{true};
   // More spinners than this would take CPUs from the threads that they are waiting for.
   alignas(kFalseSharingRange) const std::size_t max_spinners_ = options.spin == 0
                                                                     ? 0

@@ -1,20 +1,15 @@
-// Sleeping until a condition on atomics holds. It is built on a mutex and a condition variable
-// because atomic waits can be neither timed nor stopped, and lose wake-ups in libstdc++ 12.
+// Sleeping until a condition on atomics holds.
 #pragma once
 
-#include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 
-namespace poolcheck::pool {
+#include "poolcheck/pool/detail/wait_word.hpp"
 
-using Clock = std::chrono::steady_clock;
-using Deadline = std::optional<Clock::time_point>;
+namespace poolcheck::pool {
 
 // A timeout so long that adding it could overflow is no deadline at all.
 template <class Rep, class Period>
@@ -38,7 +33,7 @@ struct Limit {
 // A notifier must keep the event alive until its call returns.
 class Event {
  public:
-  bool awaited() const { return awaited_.load(); }
+  bool awaited() const { return (word_.load() & kAwaited) != 0; }
 
   void notify_all() {
     if (awaited()) wake_all();
@@ -49,47 +44,24 @@ class Event {
   bool wait(Predicate done, const Limit& limit = {}) {
     while (!done()) {
       if (limit.reached()) return false;
-      const std::uint64_t epoch = enlist();
+      const std::uint32_t seen = word_.fetch_or(kAwaited) | kAwaited;
       if (done()) break;
-      sleep(epoch, limit);
+      const std::stop_callback on_stop(limit.stop, [this] { notify_all(); });
+      word_.sleep(seen, limit.deadline);
     }
     return true;
   }
 
  private:
-  std::uint64_t enlist() {
-    const std::lock_guard lock(mutex_);
-    if (!wake_) wake_.emplace();
-    awaited_.store(true);
-    return epoch_;
-  }
-
-  void sleep(std::uint64_t epoch, const Limit& limit) {
-    const std::stop_callback on_stop(limit.stop, [this] { wake_all(); });
-    const auto woken = [&] { return epoch_ != epoch; };
-    std::unique_lock lock(mutex_);
-    if (limit.deadline) {
-      wake_->wait_until(lock, *limit.deadline, woken);
-    } else {
-      wake_->wait(lock, woken);
-    }
-  }
+  static constexpr std::uint32_t kAwaited = 1;  // The other bits count wake-ups.
 
   // Lowers the flag, so that one sleep costs one system call however many notifies follow.
   [[gnu::noinline]] void wake_all() {
-    {
-      const std::lock_guard lock(mutex_);
-      awaited_.store(false);
-      ++epoch_;
-    }
-    wake_->notify_all();
+    std::uint32_t word = word_.load();
+    if ((word & kAwaited) != 0 && word_.compare_exchange_strong(word, word + 1)) word_.wake_all();
   }
 
-  std::atomic<bool> awaited_{false};  // Written under mutex_.
-  std::mutex mutex_;                  // Leaf.
-  std::uint64_t epoch_ = 0;
-  // Made by the first waiter, so that an event can be a constant-initialised static.
-  std::optional<std::condition_variable> wake_;
+  WaitWord word_{};
 };
 
 // One of a few events that live as long as the process, for objects too small and too many to have

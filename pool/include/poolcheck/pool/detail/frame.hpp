@@ -11,6 +11,8 @@
 
 namespace poolcheck::pool {
 
+class Frame;
+class Places;
 class SharedState;
 class Tally;
 
@@ -21,7 +23,7 @@ class Host {
   virtual bool stop_requested() const = 0;
   virtual void set_blocking(bool blocking) noexcept = 0;
   // Waits for one of this pool's futures from one of its tasks. False if `stop` came first.
-  virtual bool await(SharedState& state, const std::stop_token& stop) = 0;
+  virtual bool await(SharedState& state, const Frame& frame, const std::stop_token& stop) = 0;
 
  protected:
   ~Host() = default;
@@ -55,6 +57,7 @@ class Frame {
   const std::size_t worker;
   Tally& tally;
   const StopLink::Ptr* link = nullptr;  // The running task's, if it has one.
+  Places* places = nullptr;             // The worker's, if its children may use them.
   unsigned depth = 0;                   // Tasks below this one that a full queue made it run.
   bool blocking = false;
 

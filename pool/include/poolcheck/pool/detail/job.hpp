@@ -64,8 +64,13 @@ class Job {
     if (operations != nullptr && operations->destroy != nullptr) operations->destroy(storage_);
   }
 
-  // Clock ticks, or 0 if this task is not one of the timed sample.
-  std::int64_t queued_at = 0;
+  // Written as it is queued. One word, since a slot of the ring has no more to spare.
+  struct Label {
+    static constexpr unsigned kTimeBits = 56;
+    std::uint64_t queued_at : kTimeBits;  // Clock ticks, or 0 unless it is of the timed sample.
+    std::int64_t priority : 8;
+  };
+  Label label{};
 
  private:
   struct Operations {
@@ -115,7 +120,7 @@ class Job {
 
   void take_from(Job& other) noexcept {
     operations_ = std::exchange(other.operations_, nullptr);
-    queued_at = other.queued_at;
+    label = other.label;
     if (operations_ == nullptr) return;
     if (operations_->relocate != nullptr) {
       operations_->relocate(other.storage_, storage_);

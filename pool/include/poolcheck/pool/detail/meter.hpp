@@ -29,24 +29,37 @@ class Counter {
 // How tasks ended. Each worker has its own, and all other threads share one.
 class Tally {
  public:
-  void count(Outcome outcome, bool alone) {
-    Counter& counter = counters_[static_cast<std::size_t>(outcome)];
-    alone ? counter.add_alone() : counter.add();
-  }
+  explicit Tally(bool shared) : shared_(shared) {}
 
-  void add_to(PoolStats& stats) const {
+  void count(Outcome outcome) { add(outcomes_[static_cast<std::size_t>(outcome)]); }
+  // A task was run by its waiter, which left its entry vacant.
+  void count_vacated() { add(vacated_); }
+  // A task was accepted into a vacant entry.
+  void count_refilled() { add(refilled_); }
+
+  // Also adds to `vacant` this tally's share, which may be negative, of the vacant entries.
+  void add_to(PoolStats& stats, std::int64_t& vacant) const {
     stats.completed += read(Outcome::completed);
     stats.failed += read(Outcome::failed);
     stats.cancelled += read(Outcome::cancelled);
     stats.dropped += read(Outcome::dropped);
+    const std::uint64_t vacated = vacated_.read();
+    const std::uint64_t refilled = refilled_.read();
+    stats.submitted += refilled;
+    vacant += static_cast<std::int64_t>(vacated - refilled - read(Outcome::spent));
   }
 
  private:
+  void add(Counter& counter) const { shared_ ? counter.add() : counter.add_alone(); }
+
   std::uint64_t read(Outcome outcome) const {
-    return counters_[static_cast<std::size_t>(outcome)].read();
+    return outcomes_[static_cast<std::size_t>(outcome)].read();
   }
 
-  std::array<Counter, static_cast<std::size_t>(Outcome::spent)> counters_;
+  const bool shared_;
+  std::array<Counter, static_cast<std::size_t>(Outcome::spent) + 1> outcomes_;
+  Counter vacated_;
+  Counter refilled_;
 };
 
 // Reading the clock costs more than an empty task, so only a sample is timed.
@@ -55,16 +68,19 @@ class Sampler {
   explicit Sampler(std::uint32_t every) : threshold_(every == 0 ? 0 : UINT64_MAX / every) {}
 
   // Scatters the positions, so that a periodic workload cannot fall in step with the sample.
-  void stamp(Job& job, std::uint64_t position) const {
+  std::uint64_t stamp(std::uint64_t position) const {
     constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-    if (position * kGoldenRatio < threshold_) job.queued_at = now() | 1;
+    return position * kGoldenRatio < threshold_ ? now() | 1 : 0;
   }
 
-  static std::int64_t now() { return Clock::now().time_since_epoch().count(); }
+  // It wraps every two years.
+  static std::uint64_t now() {
+    return static_cast<std::uint64_t>(Clock::now().time_since_epoch().count()) & kTimeMask;
+  }
 
-  void record(std::int64_t queued_at, std::int64_t started_at) {
-    waiting_[DurationHistogram::bucket_of(Clock::duration(started_at - queued_at))].add();
-    running_[DurationHistogram::bucket_of(Clock::duration(now() - started_at))].add();
+  void record(std::uint64_t queued_at, std::uint64_t started_at) {
+    waiting_[bucket_between(queued_at - 1, started_at)].add();
+    running_[bucket_between(started_at, now())].add();
   }
 
   void add_to(PoolStats& stats) const {
@@ -76,6 +92,12 @@ class Sampler {
   }
 
  private:
+  static constexpr std::uint64_t kTimeMask = (std::uint64_t{1} << Job::Label::kTimeBits) - 1;
+
+  static std::size_t bucket_between(std::uint64_t start, std::uint64_t end) {
+    return DurationHistogram::bucket_of(Clock::duration((end - start) & kTimeMask));
+  }
+
   const std::uint64_t threshold_;
   alignas(64) std::array<Counter, DurationHistogram::kBuckets> waiting_;
   std::array<Counter, DurationHistogram::kBuckets> running_;

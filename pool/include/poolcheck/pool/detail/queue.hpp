@@ -53,9 +53,13 @@ class Queue {
   // True with `victim` left empty if there turns out to be room.
   bool evict_for(Overflow policy, const TaskOptions& task, Job& victim) {
     if (uses_ring_) {
-      if (policy != Overflow::drop_oldest) return false;
-      if (!has_room(task)) ring_.evict(victim);
-      return true;
+      if (has_room(task)) return true;
+      if (policy == Overflow::drop_oldest) {
+        ring_.evict(victim);
+        return true;
+      }
+      const std::lock_guard lock(mutex_);
+      return ring_.evict_lowest(task.priority, victim);
     }
     Lanes::Entries taken;
     {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,8 @@ enum class Push : std::uint8_t { accepted, closed, queue_full, bytes_full, tenan
 //
 // The top bit of tail_ means closed, so a push checks the state and takes its place in one step.
 // The top bit of head_ means held, which does the same for pause and cancel against a take.
+// Its next bit means frozen: evict_lowest() is rearranging the jobs, and nobody else may remove
+// one.
 //
 // Both ends are always accessed seq_cst, because sleepers rely on that. Only the stamps are
 // weaker: each release store of one pairs with the acquire load by the slot's next user.
@@ -37,12 +40,15 @@ class Ring {
       const std::uint64_t lap = lap_of(tail);
       if (slot.stamp.load(std::memory_order_acquire) == lap) {
         if (!tail_.compare_exchange_strong(tail, after(tail))) continue;
+        if (const std::size_t ahead = index_of(tail) + kPrefetchAhead; ahead < slots_.size()) {
+          prefetch_for_writing(slots_[ahead]);
+        }
         claimed(job, tail);
         slot.job = std::move(job);
         slot.stamp.store(lap + 1, std::memory_order_release);
         return Push::accepted;
       }
-      const std::uint64_t head = head_.load() & ~kFlag;
+      const std::uint64_t head = head_.load() & ~kFlags;
       if (const std::uint64_t seen = std::exchange(tail, tail_.load()); seen != tail) continue;
       if (head + lap_ == tail) return Push::queue_full;
       backoff.pause();  // There is room, but the slot's last job is still on its way out.
@@ -51,20 +57,30 @@ class Ring {
   }
 
   // Fails if held, if empty, or if the first job is still on its way in.
-  bool take(Job& job) { return pop(job, kFlag); }
+  bool take(Job& job) { return pop(job, kFlags); }
 
   // Fails only if empty.
   bool evict(Job& job) {
-    for (Backoff backoff; !pop(job, 0); backoff.pause()) {
+    for (Backoff backoff; !pop(job, kFrozen); backoff.pause()) {
       if (size() == 0) return false;
     }
     return true;
   }
 
+  // If the ring is full, removes the newest job of the lowest priority, and is false if that is not
+  // below `priority`. Calls must not overlap.
+  bool evict_lowest(int priority, Job& job) {
+    const std::uint64_t head = head_.fetch_or(kFrozen) & ~kFlags;
+    bool has_room = (tail_.load() & ~kFlags) != head + lap_;
+    if (!has_room && bring_lowest_to(head, priority)) has_room = pop(job, 0);
+    head_.fetch_and(~kFrozen);
+    return has_room;
+  }
+
   // Whether take() is worth a try. It leaves tail_ alone, so polling does not slow a producer.
   bool ready() const {
     const std::uint64_t head = head_.load();
-    return (head & kFlag) == 0 && filled(head);
+    return (head & kFlags) == 0 && filled(head);
   }
 
   void close() { tail_.fetch_or(kFlag); }
@@ -83,6 +99,10 @@ class Ring {
 
  private:
   static constexpr std::uint64_t kFlag = std::uint64_t{1} << 63;
+  static constexpr std::uint64_t kFrozen = kFlag >> 1;
+  static constexpr std::uint64_t kFlags = kFlag | kFrozen;
+  // A free slot is in the cache of the worker that emptied it, and a push would wait for it.
+  static constexpr std::size_t kPrefetchAhead = 4;
 
   struct alignas(64) Slot {
     // The lap in which it may next be filled, plus 1 once it is.
@@ -92,9 +112,9 @@ class Ring {
   static_assert(sizeof(Slot) == 64);
 
   std::size_t index_of(std::uint64_t position) const { return position & (lap_ - 1); }
-  std::uint64_t lap_of(std::uint64_t position) const { return position & ~kFlag & ~(lap_ - 1); }
+  std::uint64_t lap_of(std::uint64_t position) const { return position & ~kFlags & ~(lap_ - 1); }
 
-  // Keeps the flag.
+  // Keeps the flags.
   std::uint64_t after(std::uint64_t position) const {
     return index_of(position) + 1 < slots_.size() ? position + 1 : (position | (lap_ - 1)) + 1;
   }
@@ -103,8 +123,27 @@ class Ring {
     return (lap_of(position) >> std::countr_zero(lap_)) * slots_.size() + index_of(position);
   }
 
+  Job& job_at(std::uint64_t position) { return slots_[index_of(position)].job; }
+
   bool filled(std::uint64_t head) const {
     return slots_[index_of(head)].stamp.load(std::memory_order_acquire) == lap_of(head) + 1;
+  }
+
+  // Only while frozen and full. The other jobs keep their order.
+  bool bring_lowest_to(std::uint64_t head, int below) {
+    int lowest = below - 1;
+    std::optional<std::uint64_t> victim;
+    for (std::uint64_t position = head; position != head + lap_; position = after(position)) {
+      for (Backoff backoff; !filled(position);) backoff.pause();
+      if (job_at(position).label.priority > lowest) continue;
+      lowest = job_at(position).label.priority;
+      victim = position;
+    }
+    for (std::uint64_t position = head; position != victim.value_or(head);) {
+      position = after(position);
+      std::swap(job_at(head), job_at(position));
+    }
+    return victim.has_value();
   }
 
   bool pop(Job& job, std::uint64_t forbidden) {

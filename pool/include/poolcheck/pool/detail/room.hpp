@@ -47,8 +47,11 @@ class Room {
     if (spin_until(options_.spin / 2U, [&] { return queue_.free_slots() >= batch || give_up(); })) {
       return true;
     }
-    if (queue_.has_room(task)) {
-      const Clock::time_point soon = Clock::now() + kLongestDelay;
+    const Clock::time_point soon = Clock::now() + kLongestDelay;
+    // No timer is needed until the queue moves, and a worker on this CPU has often emptied it by
+    // the time that this thread runs again.
+    if (!wait(done, limit)) return false;
+    if (!half_free()) {
       plenty_.wait([&] { return half_free() || give_up(); },
                    {.deadline = std::min(soon, limit.deadline.value_or(soon)), .stop = limit.stop});
     }

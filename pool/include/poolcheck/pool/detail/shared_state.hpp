@@ -39,12 +39,15 @@ class SharedState {
   SharedState& operator=(const SharedState&) = delete;
 
   // Called once, before the state is shared.
-  void attach(const Host& host, std::uint16_t spin, StopLink::Ptr link) {
+  void attach(const Host& host, std::uint16_t spin, const StopLink::Ptr& link) {
     host_ = &host;
     spin_ = spin;
-    link_ = std::move(link);
-    if (link_) on_stop_ = std::make_unique<OnStop>(link_->token(), Withdraw{this});
+    if (link) follow(link);
   }
+
+  // Where to look for it among its worker's places. Set before the state is shared.
+  void set_place(std::uint8_t place) { place_ = place; }
+  std::uint8_t place() const { return place_; }
 
   void release() {
     // The only holder need not write: nobody else can take a reference to a ready state.
@@ -128,7 +131,7 @@ class SharedState {
 
   bool wait(const std::stop_token& stop) {
     if (ready()) return true;
-    if (Frame* frame = Frame::inside(host_)) return frame->host.await(*this, stop);
+    if (Frame* frame = Frame::inside(host_)) return frame->host.await(*this, *frame, stop);
     return spin_until_ready() || sleep_until_ready({.stop = stop});
   }
 
@@ -171,6 +174,11 @@ class SharedState {
   };
   using OnStop = std::stop_callback<Withdraw>;
 
+  [[gnu::noinline]] void follow(const StopLink::Ptr& link) {
+    link_ = link;
+    on_stop_ = std::make_unique<OnStop>(link_->token(), Withdraw{this});
+  }
+
   // Not inlined, or g++ takes each later use of another reference for a use after free.
   [[gnu::noinline]] void destroy() {
     on_stop_.reset();  // First, because it waits for a callback that is still reading this state.
@@ -210,6 +218,7 @@ class SharedState {
   std::atomic<std::uint32_t> word_{2 * kReference};
   // Fixed before the state is shared.
   std::uint16_t spin_ = 0;
+  std::uint8_t place_ = 0;
   // Written before kReady is set, and read after.
   Outcome outcome_ = Outcome::completed;
   std::exception_ptr error_;

@@ -21,6 +21,17 @@ inline void relax_cpu(unsigned times) {
   }
 }
 
+// Starts to take a cache line from whoever has it. Without a -march flag, __builtin_prefetch asks
+// x86 only for a copy to read, which gains nothing.
+template <class T>
+void prefetch_for_writing(const T& object) {
+#if defined(__x86_64__)
+  asm("prefetchw (%0)" : : "r"(&object));
+#elif defined(__GNUC__)
+  __builtin_prefetch(&object, 1);
+#endif
+}
+
 // Looks once and then up to `polls` more times, ever less eagerly. It never yields: beside busy
 // threads a yield gives away a whole time slice.
 //

@@ -62,6 +62,11 @@ class Promised {
     if (state_->withdrawn()) state_->destroy_task();
   }
 
+  SharedState& state() const { return *state_; }
+  // The reference passes to and from a Place.
+  void disown() { static_cast<void>(state_.release()); }
+  void adopt(SharedState* state) { state_.reset(state); }
+
   Outcome run(Frame& frame) {
     if (!state_->start()) return settled_outcome();
     return state_.release()->run(frame, true);
