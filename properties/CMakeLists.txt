@@ -23,10 +23,13 @@ target_link_libraries(poolcheck_properties_worker PUBLIC poolcheck_properties_he
 find_package(rapidcheck CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 add_library(poolcheck_properties STATIC ${judge_sources}
+  src/scenarios/behaviour.cpp
+  src/scenarios/breeder.cpp
   src/scenarios/draft.cpp
   src/scenarios/fixed.cpp
   src/scenarios/generate.cpp
   src/scenarios/legality.cpp
+  src/scenarios/mutate.cpp
   src/scenarios/random.cpp
   src/scenarios/scenario_json.cpp
   src/scenarios/shape.cpp

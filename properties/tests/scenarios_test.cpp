@@ -1,10 +1,12 @@
 // Generating, reviewing, shrinking, saving and describing scenarios.
 #include <gtest/gtest.h>
 
+#include <map>
 #include <random>
 #include <set>
 #include <stdexcept>
 
+#include "poolcheck/properties/breeder.hpp"
 #include "poolcheck/properties/generate.hpp"
 #include "poolcheck/properties/legality.hpp"
 #include "poolcheck/properties/scenario_json.hpp"
@@ -141,6 +143,73 @@ TEST(Shrink, EveryPathIsLegalAndEnds) {
     }
     EXPECT_EQ(scenario.operation_count, 0);
     EXPECT_EQ(scenario.workers, 1);
+  }
+}
+
+using Steps = std::vector<scheduler::Footprint>;
+
+TEST(Breeder, KeepsWhatIsNewOrShorter) {
+  Breeder breeder(pool_with_every_member(), {}, 1);
+  const auto keeps = [&](const Steps& steps, const Scenario& scenario = scenario_of({{}, {}})) {
+    return breeder.consider(scenario, steps, 0);
+  };
+  const Steps in_turn{{1, 0}, {2, 0}, {3, 1}, {4, 1}};
+  EXPECT_FALSE(keeps({}));
+  EXPECT_TRUE(keeps(in_turn));
+  EXPECT_FALSE(keeps(in_turn));
+  EXPECT_FALSE(keeps({{1, 5}, {2, 5}, {3, 0}, {4, 0}})) << "other threads";
+  EXPECT_TRUE(keeps({{1, 0}, {3, 1}, {2, 0}, {4, 1}})) << "interleaved";
+  EXPECT_TRUE(keeps({{2, 0}, {1, 0}})) << "another path";
+  EXPECT_TRUE(keeps({{2, 0}, {1, 0}, {2, 0}})) << "one more time";
+  EXPECT_TRUE(keeps(in_turn, scenario_of({{}}))) << "shorter";
+}
+
+TEST(Breeder, LaterScenariosChangeNoEarlierMutant) {
+  const PoolDescription pool = pool_with_every_member();
+  Breeder breeder(pool, every_fault(), 1);
+  std::vector<std::optional<Scenario>> mutants;
+  for (std::uint16_t number = 0; number < 100; ++number) {
+    mutants.push_back(breeder.mutant(number));
+    breeder.consider(scenario_number(pool, every_fault(), 1, number), Steps{{number, 0}},
+                     number + 10);
+  }
+  for (std::uint16_t number = 0; number < 100; ++number) {
+    EXPECT_EQ(mutants[number].has_value(), number >= 10);
+    EXPECT_TRUE(breeder.mutant(number) == mutants[number]) << number;
+  }
+}
+
+TEST(Breeder, PrefersTheScenarioWithTheRareBehaviour) {
+  Breeder breeder(pool_with_every_member(), {}, 1);
+  breeder.consider(scenario_of({{Action::purge}}), Steps{{1, 0}}, 0);
+  for (int count = 0; count < 40; ++count)
+    breeder.consider(scenario_of({{Action::wait_idle}}), Steps{{2, 0}}, 0);
+  std::map<Action, int> calls;
+  for (std::uint64_t number = 0; number < 100; ++number) {
+    const Scenario mutant = breeder.mutant(number).value();
+    for (const Operation& operation : mutant.operations()) ++calls[operation.action];
+  }
+  EXPECT_GT(calls[Action::purge], 50 + 10 * calls[Action::wait_idle]);
+}
+
+TEST(Breeder, MutantsOfMutantsStayLegalShortAndVaried) {
+  for (std::uint32_t seed = 0; seed < 40; ++seed) {
+    const PoolDescription pool = arbitrary_pool(seed);
+    const faults::KindSet allowed = seed % 4 == 0 ? faults::KindSet{} : every_fault();
+    Breeder breeder(pool, allowed, seed);
+    std::set<std::string> distinct;
+    for (std::uint16_t number = 0; number < 300; ++number) {
+      const Scenario scenario = number < 60 ? scenario_number(pool, allowed, seed, number)
+                                            : breeder.mutant(number).value();
+      const std::string json = scenario_to_json(scenario);
+      ASSERT_EQ(objection(pool, scenario), std::nullopt) << json;
+      ASSERT_TRUE(allowed.includes(planned_faults(scenario))) << json;
+      ASSERT_TRUE(scenario_from_json(json) == scenario) << json;
+      ASSERT_LE(scenario.operation_count, 32);
+      breeder.consider(scenario, Steps{{number, 0}}, number + 1);
+      distinct.insert(json);
+    }
+    EXPECT_GT(distinct.size(), 200U) << seed;
   }
 }
 

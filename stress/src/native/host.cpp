@@ -178,6 +178,8 @@ void debug_schedule(const Plan& plan, std::uint32_t, Trace& scratch) {
 
 std::span<const Decision> decisions() { return {}; }
 
+std::size_t copy_footprints(std::span<Footprint>) { return 0; }
+
 void list_modules(Trace& trace) {
   trace.module_count = 0;
   dl_iterate_phdr(stress::native::add_module, &trace);

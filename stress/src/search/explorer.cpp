@@ -7,6 +7,7 @@ namespace poolcheck::stress {
 namespace {
 
 using State = WorkerProcess::State;
+using Steps = std::vector<scheduler::Footprint>;
 
 // Long enough to make the hand-over cheap, short enough that little is lost to a failure.
 constexpr Seconds kBatchTime(0.04);
@@ -18,10 +19,12 @@ constexpr Seconds kPatienceWhenDiscarding(0.2);
 constexpr int kTriesAfterDeath = 3;
 
 struct Batch {
-  std::uint64_t first_turn = 0;  // Counts this shard's units.
+  std::vector<std::uint64_t> numbers;
+  std::vector<Unit> units;
+  std::vector<Steps> tracks;  // Of those that were finished.
   std::size_t slot = 0;
   WorkerProcess* worker = nullptr;  // Null once it has gone on to other work.
-  Clock::time_point started = Clock::now();
+  Clock::time_point started;
   std::optional<Clock::time_point> ended;
   Response response;
   std::optional<Failure> failure;
@@ -30,10 +33,25 @@ struct Batch {
   bool is_eventful() const { return died || response.answer != Answer::done; }
 };
 
+std::vector<Steps> finished_tracks(const Batch& batch) {
+  std::vector<Steps> tracks(std::min<std::size_t>(batch.response.unit, batch.units.size()));
+  for (std::size_t index = 0; index < tracks.size(); ++index) {
+    if (!batch.units[index].leaves_track) continue;
+    const Track& track = batch.worker->channel().tracks[index];
+    const auto steps = std::span(track.steps).first(std::min(track.length, track.steps.size()));
+    tracks[index].assign(steps.begin(), steps.end());
+  }
+  return tracks;
+}
+
 class Explorer {
  public:
   Explorer(Session& session, const Units& units, const Exploration& exploration, Tally& tally)
-      : session_(session), units_(units), exploration_(exploration), tally_(tally) {}
+      : session_(session),
+        units_(units),
+        exploration_(exploration),
+        tally_(tally),
+        next_number_(first_to_run_from(0)) {}
 
   bool run() {
     // However late it is, there is time for one schedule.
@@ -50,7 +68,7 @@ class Explorer {
         if (!take_first()) return true;
       }
       if (!exploration_.on_tick()) {
-        rewind_to(next_turn_);
+        rewind_to(next_number_);
         return true;
       }
     }
@@ -68,8 +86,20 @@ class Explorer {
     });
   }
 
-  std::uint64_t number_of(std::uint64_t turn) const {
-    return turn * exploration_.shard.count + exploration_.shard.index - 1;
+  // A shard runs its own units, and scouts those of the others that later units depend on.
+  std::uint64_t first_to_run_from(std::uint64_t number) const {
+    return std::min(units_.first_of(exploration_.shard, number),
+                    units_.first_studied(number, exploration_.schedules).value_or(UINT64_MAX));
+  }
+
+  // Where a batch must end that begins at the next unit: before any that depends on a track still
+  // to come, and early enough to leave each of the other workers a part of what does not.
+  std::uint64_t end_of_batch(std::size_t jobs) const {
+    const std::uint64_t oldest = line_.empty() ? next_number_ : line_.front().numbers.front();
+    const auto awaited = units_.first_studied(oldest, exploration_.schedules);
+    if (!awaited) return UINT64_MAX;
+    const std::uint64_t heir = units_.first_heir(*awaited);
+    return std::min(heir, next_number_ + 1 + (heir - oldest) / (2 * jobs));
   }
 
   void hand_out_batches() {
@@ -79,28 +109,28 @@ class Explorer {
       const auto holds_slot = [&](const Batch& batch) {
         return batch.worker && batch.slot == slot;
       };
-      if (std::ranges::none_of(line_, holds_slot)) hand_out(slot);
+      if (std::ranges::none_of(line_, holds_slot)) hand_out(slot, end_of_batch(jobs));
     }
   }
 
-  void hand_out(std::size_t slot) {
-    const std::uint64_t first_turn = next_turn_;
-    drafts_.clear();
-    while (drafts_.size() < batch_size_ && !out_of_units_) {
-      const std::optional<Unit> unit = units_.unit(number_of(next_turn_), exploration_.schedules);
+  void hand_out(std::size_t slot, std::uint64_t end) {
+    Batch batch;
+    batch.units.reserve(batch_size_);
+    while (batch.units.size() < batch_size_ && next_number_ < end) {
+      std::optional<Unit> unit = units_.unit(next_number_, exploration_.schedules);
       out_of_units_ = !unit;
-      if (unit) {
-        drafts_.push_back(*unit);
-        ++next_turn_;
-      }
+      if (out_of_units_) break;
+      unit->scouts = units_.first_of(exploration_.shard, next_number_) != next_number_;
+      batch.units.push_back(*unit);
+      batch.numbers.push_back(next_number_);
+      next_number_ = first_to_run_from(next_number_ + 1);
     }
-    if (drafts_.empty()) return;
-    WorkerProcess& worker = session_.worker(slot);
-    Batch& batch = line_.emplace_back();
-    batch.first_turn = first_turn;
+    if (batch.units.empty()) return;
     batch.slot = slot;
-    batch.worker = &worker;
-    session_.start(worker, {.units = drafts_});
+    batch.worker = &session_.worker(slot);
+    batch.started = Clock::now();
+    session_.start(*batch.worker, {.units = batch.units});
+    line_.push_back(std::move(batch));
   }
 
   void ask_all_to_stop() {
@@ -127,6 +157,7 @@ class Explorer {
     batch.response = batch.worker->channel().response;
     batch.failure = session_.collect(*batch.worker);
     batch.died = batch.worker->state() == State::dead;
+    batch.tracks = finished_tracks(batch);
     if (batch.is_eventful()) return;
     cut_short_ = cut_short_ || batch.response.unit < batch.worker->channel().request.unit_count;
     batch.worker = nullptr;
@@ -135,8 +166,8 @@ class Explorer {
                                           kMaxUnitsInABatch);
   }
 
-  // Drops every batch in the line, so that the search goes on from `turn`.
-  void rewind_to(std::uint64_t turn) {
+  // Drops every batch in the line, so that the search goes on from that unit.
+  void rewind_to(std::uint64_t number) {
     const bool was_cut_short = cut_short_;
     ask_all_to_stop();
     while (
@@ -144,7 +175,7 @@ class Explorer {
       await_progress(kPatienceWhenDiscarding);
     }
     line_.clear();
-    next_turn_ = turn;
+    next_number_ = number;
     out_of_units_ = false;
     cut_short_ = was_cut_short;
   }
@@ -154,27 +185,34 @@ class Explorer {
     const Batch batch = std::move(line_.front());
     line_.pop_front();
     tally_ += batch.response.finished;
+    for (std::size_t index = 0; index < batch.tracks.size(); ++index) {
+      if (batch.units[index].leaves_track)
+        units_.learn(batch.numbers[index], batch.units[index], batch.tracks[index]);
+    }
     if (!batch.is_eventful()) {
       tally_ += batch.response.in_progress;
       return true;
     }
-    const std::uint64_t turn = batch.first_turn + batch.response.unit;
-    rewind_to(turn);
-    const bool goes_on = batch.failure
-                             ? exploration_.on_failure(*batch.failure, *batch.worker,
-                                                       units_.schedules_before(number_of(turn)) +
-                                                           batch.response.schedule + 1)
-                             : recover(batch, turn);
+    // A worker may die after its last unit.
+    const std::uint64_t number = batch.response.unit < batch.numbers.size()
+                                     ? batch.numbers[batch.response.unit]
+                                     : first_to_run_from(batch.numbers.back() + 1);
+    rewind_to(number);
+    const bool goes_on =
+        batch.failure
+            ? exploration_.on_failure(*batch.failure, *batch.worker,
+                                      units_.schedules_before(number) + batch.response.schedule + 1)
+            : recover(batch, number);
     // Otherwise the unit runs again and is counted then.
     if (!goes_on || is_time_up()) tally_ += batch.response.in_progress;
     return goes_on;
   }
 
-  bool recover(const Batch& batch, std::uint64_t turn) {
+  bool recover(const Batch& batch, std::uint64_t number) {
     if (session_.stop_requested()) return true;
     if (batch.died && !batch.worker->was_killed_by_supervisor()) {
       // Something outside may have killed it. If the code did, it will do so again.
-      deaths_ = std::exchange(turn_of_death_, turn) == turn ? deaths_ + 1 : 1;
+      deaths_ = std::exchange(unit_of_death_, number) == number ? deaths_ + 1 : 1;
       if (deaths_ < kTriesAfterDeath) return true;
     }
     tally_ += batch.response.in_progress;
@@ -183,16 +221,15 @@ class Explorer {
   }
 
   Session& session_;
-  const Units& units_;
+  Units units_;
   const Exploration& exploration_;
   Tally& tally_;
   std::deque<Batch> line_;  // In the order of their units.
-  std::vector<Unit> drafts_;
-  std::uint64_t next_turn_ = 0;
+  std::uint64_t next_number_;
   std::size_t batch_size_ = 1;
   bool out_of_units_ = false;
   bool cut_short_ = false;
-  std::uint64_t turn_of_death_ = UINT64_MAX;
+  std::uint64_t unit_of_death_ = UINT64_MAX;
   int deaths_ = 0;
 };
 

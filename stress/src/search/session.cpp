@@ -171,7 +171,7 @@ std::optional<Failure> Session::collect(WorkerProcess& worker) {
     return std::nullopt;
   }
   Unit unit = channel.units.at(response.unit);
-  unit.exhaustive = false;
+  unit.exhaustive = unit.leaves_track = false;
   unit.rules.program_seed = response.program_seed;
   return Failure{unit,
                  {channel.taken.begin(), channel.taken.begin() + response.decision_count},

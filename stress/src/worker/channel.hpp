@@ -29,8 +29,17 @@ struct Unit {
   std::uint32_t variant = 0;
   bool exhaustive = false;  // It ends when no schedule within the bound is left.
   std::uint32_t bound = 0;
+  bool leaves_track = false;  // Its first schedule fills the unit's place in Channel::tracks.
+  bool scouts = false;        // Another shard's: it runs only for that, and nothing is reported.
   scheduler::Rules rules;
   properties::Scenario scenario;
+};
+
+// The steps of one schedule. There are none if it broke an invariant or if they do not all fit, so
+// a track depends neither on which failures are known nor on the patience with livelocks.
+struct Track {
+  std::size_t length;
+  std::array<scheduler::Footprint, 4096> steps;
 };
 
 // What sets failures of one invariant apart, and is cheap enough to work out in the worker.
@@ -155,6 +164,7 @@ struct Channel {
   std::array<std::uint64_t, kMaxKnownKeys> known_keys;  // Sorted.
   std::array<std::uint64_t, kMaxKnownKeys> ignored_races;
   std::array<Unit, kMaxUnitsInABatch> units;
+  std::array<Track, kMaxUnitsInABatch> tracks;
   properties::History history;
   scheduler::Trace trace;
   std::array<scheduler::Decision, scheduler::kMaxDecisions> guide;

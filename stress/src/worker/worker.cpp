@@ -120,7 +120,8 @@ scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
   plan.seed = unit.seed;
   plan.index = schedule < request.guided ? schedule : schedule - request.guided;
   plan.ignored_races = {channel().ignored_races.data(), request.ignored_race_count};
-  plan.races_to_skip = request.races_to_skip;
+  // The shard that owns the unit ends up knowing its races, and passing over them.
+  plan.races_to_skip = unit.scouts ? UINT32_MAX : request.races_to_skip;
   // Strategies learn best from a program that stays the same, but a bug may need other random
   // numbers. So a long search takes the two in turns.
   constexpr std::uint32_t kTurnLength = 256;
@@ -155,6 +156,13 @@ properties::Judgement judge_schedule(const Unit& unit, const scheduler::Outcome&
                            outcome);
 }
 
+void leave_track(const scheduler::Outcome& outcome, const properties::Judgement& judgement) {
+  Track& track = channel().tracks[channel().response.unit];
+  const bool is_clean = outcome.ending == Ending::exited && judgement.violation_count == 0;
+  track.length =
+      is_clean && outcome.steps <= track.steps.size() ? scheduler::copy_footprints(track.steps) : 0;
+}
+
 // Returns false if the request ends here.
 bool run_unit(const Unit& unit) {
   // A scenario that keeps running into known failures has little more to show.
@@ -166,7 +174,7 @@ bool run_unit(const Unit& unit) {
   const bool may_abandon = !request.target.active && !unit.exhaustive;
   std::uint32_t known_failures = 0;
   std::uint64_t steps_to_known_failures = 0;
-  response.in_progress.scenarios = request.is_pool ? 1 : 0;
+  response.in_progress.scenarios = request.is_pool && !unit.scouts ? 1 : 0;
   for (response.schedule = 0; response.schedule < unit.schedules; ++response.schedule) {
     const bool has_begun = response.unit > 0 || response.schedule > 0;
     if ((has_begun && channel().stop.load(std::memory_order_relaxed)) ||
@@ -177,13 +185,15 @@ bool run_unit(const Unit& unit) {
     response.symptoms.outcome = outcome;
     if (request.describe) return false;
     if (request.keep_decisions) keep_decisions();
+    const properties::Judgement judgement = judge_schedule(unit, outcome);
+    if (unit.leaves_track && response.schedule == 0) leave_track(outcome, judgement);
+    if (unit.scouts) return true;
     if (outcome.ending == Ending::limit || outcome.ending == Ending::unsupported) {
       response.in_progress.steps += outcome.steps;
       if (request.target.active) return true;
       response.answer = Answer::not_judged;
       return false;
     }
-    const properties::Judgement judgement = judge_schedule(unit, outcome);
     add_schedule(response.in_progress, outcome, judgement);
     if (report_violation(unit, outcome, judgement)) return false;
     if (outcome.exhausted) {

@@ -198,5 +198,31 @@ class Pools(SupervisorTest):
         self.assertEqual([row[:2] for row in summary(merged)], [row[:2] for row in summary(one)])
 
 
+class Mutants(SupervisorTest):
+    """Random scenarios alone take over 100,000 schedules, at most seeds, to show this bug."""
+
+    def check(self, variant, *options, status):
+        return self.report("check", PROGRAMS / "long_histories.cpp", "--variant", variant, "--ci",
+                           "--schedules", 30000, "--out", self.folder / "out", *options,
+                           status=status, cwd=PROGRAMS)
+
+    def test_they_find_the_same_for_any_jobs_and_shards(self):
+        bug = "closed_queue_skips_last_in_line"
+        one, many = (self.check(bug, "--jobs", jobs, status=VIOLATED) for jobs in (1, 5))
+        self.assertEqual(summary(one), summary(many))
+        self.assertEqual(one["coverage"], many["coverage"])
+        for shard in (1, 2, 3):
+            part = self.check(bug, "--shard", f"{shard}/3", status=None)
+            self.write(f"{shard}.json", json.dumps(part))
+        merged = self.report("merge", "1.json", "2.json", "3.json", status=VIOLATED)
+        self.assertEqual([row[:2] for row in summary(merged)], [row[:2] for row in summary(one)])
+        for count in "schedules", "scenarios", "steps":
+            self.assertEqual(merged["engines"]["controlled"][count],
+                             one["engines"]["controlled"][count])
+
+    def test_they_raise_no_alarm_on_the_twins(self):
+        self.check("RingPool,TicketPool", status=HELD)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -39,6 +39,10 @@ const Outcome& explain_schedule(const Plan& plan, Trace& trace);
 // Those of the latest schedule. They may be passed straight back as a plan's decisions.
 std::span<const Decision> decisions();
 
+// Of the latest schedule's steps at which a thread was chosen, as many as fit. Returns how many.
+// Only `controlled` can tell, and only of a schedule whose index is 0.
+std::size_t copy_footprints(std::span<Footprint> footprints);
+
 // Fills only the trace's modules.
 void list_modules(Trace& trace);
 

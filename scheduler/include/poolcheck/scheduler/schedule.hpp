@@ -68,6 +68,12 @@ struct Decision {
   friend bool operator==(const Decision&, const Decision&) = default;
 };
 
+// Who took a step, and where.
+struct Footprint {
+  std::uint16_t place;  // An operation at a place in the code, wherever that is loaded.
+  ThreadId thread;
+};
+
 enum class StrategyKind : std::uint8_t {
   portfolio,
   pos,

@@ -1,0 +1,18 @@
+#include <algorithm>
+
+#include "poolcheck/scheduler/host.hpp"
+#include "strategies/profile.hpp"
+
+namespace poolcheck::scheduler {
+
+std::size_t copy_footprints(std::span<Footprint> footprints) {
+  const auto events = profile.events();
+  const std::size_t count = std::min(events.size(), footprints.size());
+  std::ranges::transform(events.first(count), footprints.begin(), [](const Event& event) {
+    const auto place = (event.site & 0xfff) ^ static_cast<unsigned>(event.kind) << 11;
+    return Footprint{static_cast<std::uint16_t>(place), event.thread};
+  });
+  return count;
+}
+
+}  // namespace poolcheck::scheduler
