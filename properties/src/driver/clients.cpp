@@ -15,7 +15,7 @@ void await_racing_submits(OperationIndex close) {
 }
 
 void note_close(PoolState& pool, Action action) {
-  if (!pool.closing.exchange(true)) pool.quiets_at_close = run.quiets.load();
+  if (!pool.closing.exchange(true)) pool.quiets_at_close = std::uint32_t{run.quiets};
   if (action == Action::cancel) pool.cancelling = true;
   if (action == Action::drain || action == Action::shutdown) pool.draining = true;
 }

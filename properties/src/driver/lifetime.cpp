@@ -137,7 +137,7 @@ void construct_pool(std::size_t pool) {
                     std::chrono::milliseconds(scenario.keep_alive_ms)};
   record(EventKind::construct_called, pool);
   const faults::AllocationWindow window(true);
-  const Result result = guarded([&] { return (state.adapter = run.table->construct(setup)); });
+  const Result result = guarded([&] { return state.adapter = run.table->construct(setup), true; });
   record(EventKind::construct_returned, pool, {result});
   if (result == Result::ok) return;
   // The submits will be skipped, so no close must wait for one.

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <exception>
 
+#include "driver/shared.hpp"
 #include "order.hpp"
 #include "poolcheck/properties/history.hpp"
 #include "poolcheck/properties/pool_table.hpp"
@@ -25,14 +26,14 @@ inline constexpr std::chrono::milliseconds kSlowTime{kShortDeadlineMs + 1};
 inline constexpr std::uint32_t kNotYet = 0xffffffff;
 
 struct TaskState {
-  std::atomic<std::int32_t> copies{0};
-  std::atomic<std::int32_t> released{0};  // Pointers from Task::release() not yet consumed.
-  std::atomic<std::uint32_t> runs{0};
-  std::atomic<std::uint32_t> ended_at{kNotYet};  // An event's index.
-  std::atomic<bool> will_run{false};             // Accepted, as far as its submitter can tell.
-  std::atomic<bool> stop_requested{false};
-  std::atomic<bool> has_arrived{false};  // At the meeting, or excused from it.
-  std::atomic<bool> child_submitted{false};
+  Shared<std::int32_t> copies{0};
+  Shared<std::int32_t> released{0};  // Pointers from Task::release() not yet consumed.
+  Shared<std::uint32_t> runs{0};
+  Shared<std::uint32_t> ended_at{kNotYet};  // An event's index.
+  Shared<bool> will_run{false};             // Accepted, as far as its submitter can tell.
+  Shared<bool> stop_requested{false};
+  Shared<bool> has_arrived{false};  // At the meeting, or excused from it.
+  Shared<bool> child_submitted{false};
   bool awaited = false;  // Raising a signal may cost a step, so only these tasks do it.
   scheduler::Signal started{};
   scheduler::Signal ended{};
@@ -44,38 +45,38 @@ struct TaskState {
 };
 
 struct OperationState {
-  std::atomic<bool> has_returned{false};
-  std::atomic<bool> outlasted{false};  // A task waits for `returned`.
+  Shared<bool> has_returned{false};
+  Shared<bool> outlasted{false};  // A task waits for `returned`.
   scheduler::Signal returned{};
   scheduler::Signal closer_may_go{};
   std::uint32_t quiets_at_call = 0;
 };
 
 struct PoolState {
-  std::atomic<void*> adapter{nullptr};  // Null before, after, and if the constructor threw.
+  Shared<void*> adapter{nullptr};  // Null before, after, and if the constructor threw.
   bool constructed = false;
-  std::atomic<bool> closing{false};
-  std::atomic<bool> destroying{false};
-  std::atomic<bool> cancelling{false};
-  std::atomic<bool> draining{false};  // Or shutting down.
-  std::atomic<bool> ever_paused{false};
-  std::atomic<std::uint32_t> quiets_at_close{0};
+  Shared<bool> closing{false};
+  Shared<bool> destroying{false};
+  Shared<bool> cancelling{false};
+  Shared<bool> draining{false};  // Or shutting down.
+  Shared<bool> ever_paused{false};
+  Shared<std::uint32_t> quiets_at_close{0};
 };
 
 struct ClientState {
   pthread_t thread{};
   bool running = false;
-  std::atomic<OperationIndex> current{kNoOperation};  // The call that it is inside.
+  Shared<OperationIndex> current{kNoOperation};  // The call that it is inside.
 };
 
 // What is reset wholesale for each run.
 struct Progress {
   std::array<PoolState, kMaxPools> pools;
   std::array<ClientState, kMaxClients> clients;
-  std::atomic<std::uint32_t> quiets{0};
-  std::atomic<std::uint32_t> tasks_running{0};
-  std::atomic<std::uint32_t> faults_fired{0};
-  std::atomic<std::uint32_t> absent_from_meeting{0};
+  Shared<std::uint32_t> quiets{0};
+  Shared<std::uint32_t> tasks_running{0};
+  Shared<std::uint32_t> faults_fired{0};
+  Shared<std::uint32_t> absent_from_meeting{0};
   OperationIndex meeting_point = kNoOperation;
   scheduler::Signal met{};
   scheduler::Signal destroyed_by_task{};
@@ -98,6 +99,7 @@ struct Run : Progress {
   TaskId task_count() const { return task_of(scenario->operation_count); }
 };
 inline constinit Run run;
+inline bool threads_take_turns() { return run.controlled; }
 
 struct ThreadRole {
   std::uint8_t client = kNoClient;

@@ -119,16 +119,12 @@ void perform_body(TaskId task, const Operation& operation) {
   }
 }
 
-int execute(std::optional<TaskId> named, const detail::StopView* stop) {
-  if (!named) {
-    record(EventKind::empty_task_called);
-    return 0;
-  }
-  const TaskId task = *named;
+// Returns whether the task is to throw.
+[[gnu::noinline]] bool run_body(TaskId task, const detail::StopView* stop) {
   TaskState& state = run.tasks[task];
-  const bool is_first_run = state.runs++ == 0;
+  const bool is_first_run = ++state.runs == 1;
   record(EventKind::task_started, task, {.detail = role.task_depth});
-  if (!is_first_run) return value_of(task);
+  if (!is_first_run) return false;
 
   const Operation plain;
   const Operation& operation = is_child(task) ? plain : run.operation(operation_of(task));
@@ -149,8 +145,17 @@ int execute(std::optional<TaskId> named, const detail::StopView* stop) {
   state.ended_at = record(EventKind::task_ended, task, {.detail = role.task_depth});
   --run.tasks_running;
   if (state.awaited) scheduler::raise(state.ended);
-  if (operation.throws) throw TaskError(task);
-  return value_of(task);
+  return operation.throws;
+}
+
+// Throws from a small frame with nothing to clean up, which the unwinder passes quickly.
+int execute(std::optional<TaskId> task, const detail::StopView* stop) {
+  if (!task) {
+    record(EventKind::empty_task_called);
+    return 0;
+  }
+  if (run_body(*task, stop)) throw TaskError(*task);
+  return value_of(*task);
 }
 
 // So that a task that is wrongly dropped is reported as lost, and not as a hang of whoever waits.
