@@ -258,5 +258,18 @@ TEST(Ending, EventsAboutTasksThatDoNotExistAreIgnored) {
   EXPECT_FALSE(story.judged(Ending::deadlock).exercised.contains(Invariant::runs_at_most_once));
 }
 
+TEST(Queue, ATaskThatItsWaiterRanMayKeepItsPlace) {
+  for (const bool waiter_runs_it : {true, false}) {
+    Story story({.when_full = WhenFull::rejects, .caller_helps = true}, 1, 1);
+    const TaskId task = story.submit();
+    const std::uint8_t runner = waiter_runs_it ? 0 : kNoClient;
+    story.event(EventKind::task_started, task, Result::ok, 0, runner);
+    story.event(EventKind::task_ended, task, Result::ok, 0, runner);
+    story.quiet();
+    story.submit({}, Result::refused);
+    EXPECT_EQ(story.verdict().empty(), waiter_runs_it);
+  }
+}
+
 }  // namespace
 }  // namespace poolcheck::properties

@@ -41,14 +41,17 @@ void check_run_by_submitter(const Timeline& run, TaskId task, Verdict& verdict) 
 }  // namespace
 
 // A task counts as queued from its submit's call until the first quiet time after its start: a
-// lock-free queue may keep a slot busy for as long as some thread is half-way through it.
+// lock-free queue may keep a slot busy for as long as some thread is half-way through it. One that
+// a waiting thread took out of turn may keep its slot, as a cancelled one may, and counts for good.
 bool may_have_been_full(const Timeline& run, TaskId task) {
   const TaskLife& subject = run.tasks[task];
   const Time quiet = run.last_quiet_before(subject.submit.called);
   std::size_t queued = 0;
   for (TaskId other = 0; other < run.task_count() && queued < run.scenario.capacity; ++other) {
     const TaskLife& life = run.tasks[other];
-    const bool has_left = life.started < quiet || (life.refused() && life.submit.returned < quiet);
+    const bool left_in_turn = life.on_worker() || life.ran_inside_submit();
+    const bool has_left =
+        (left_in_turn && life.started < quiet) || (life.refused() && life.submit.returned < quiet);
     if (other != task && life.pool == subject.pool && !has_left &&
         life.submit.called < subject.submit.returned) {
       ++queued;
