@@ -8,7 +8,8 @@ Judgement judge(const PoolDescription& pool, const Scenario& scenario, const His
                 const scheduler::Outcome& outcome) {
   using namespace judging;
   const Timeline run(pool, scenario, history);
-  Verdict verdict(run);
+  Judgement judgement;
+  Verdict verdict(run, judgement);
   // Causes come before what they lead to: a task is blamed only for the first promise it breaks.
   check_runs(run, verdict);
   check_closed_refuses(run, verdict);
@@ -27,7 +28,6 @@ Judgement judge(const PoolDescription& pool, const Scenario& scenario, const His
   check_calls_return(run, verdict);
   check_ending(run, outcome, verdict);
 
-  Judgement& judgement = verdict.judgement();
   judgement.fired = run.fired;
   if (outcome.spurious_wakes != 0) judgement.fired.insert(faults::Kind::spurious_wake);
   if (outcome.early_timeouts != 0) judgement.fired.insert(faults::Kind::timeout);

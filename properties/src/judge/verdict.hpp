@@ -14,7 +14,7 @@ Particulars particulars_of(const Timeline& run, const Violation& violation);
 
 class Verdict {
  public:
-  explicit Verdict(const Timeline& run) : run_(run) {}
+  Verdict(const Timeline& run, Judgement& judgement) : run_(run), judgement_(judgement) {}
 
   void exercise(Invariant invariant) { judgement_.exercised.insert(invariant); }
 
@@ -43,7 +43,7 @@ class Verdict {
 
  private:
   const Timeline& run_;
-  Judgement judgement_;
+  Judgement& judgement_;
   InvariantSet broken_;
   std::bitset<kMaxTasks> blamed_;
 };

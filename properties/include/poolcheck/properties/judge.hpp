@@ -15,12 +15,16 @@
 namespace poolcheck::properties {
 
 struct Judgement {
+  Judgement() {}  // NOLINT(modernize-use-equals-default): that would be deleted.
+
   // Those that this run could have broken. The caller takes out no-data-race and
   // no-use-after-free if its engine was not looking for them.
   InvariantSet exercised;
   faults::KindSet fired;
   std::uint32_t violation_count = 0;
-  std::array<Violation, 12> slots;
+  union {  // So that they are not cleared for every schedule.
+    std::array<Violation, 12> slots;
+  };
 
   // Those of one invariant have one symptom and different particulars. None merely follows from
   // another.
