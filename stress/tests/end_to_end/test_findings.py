@@ -199,7 +199,7 @@ class Pools(SupervisorTest):
 
 
 class Mutants(SupervisorTest):
-    """Random scenarios alone take over 100,000 schedules, at most seeds, to show this bug."""
+    """Random scenarios alone do not show this bug in 200,000 schedules."""
 
     def check(self, variant, *options, status):
         return self.report("check", PROGRAMS / "long_histories.cpp", "--variant", variant, "--ci",
