@@ -36,21 +36,22 @@ std::vector<Behaviour> behaviours_of(std::span<const scheduler::Footprint> steps
   auto next = facts.begin();
   std::array<std::uint8_t, 4096> times_passed{};
   // Backwards, so that each thread's next step is known.
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    Stand& own = stands[step->thread];
-    *next++ = fact_about(step->place, Fact::went_to, own.place);
+  for (std::size_t index = steps.size(); index-- > 0;) {
+    const scheduler::Footprint& step = steps[index];
+    Stand& own = stands[step.thread];
+    *next++ = fact_about(step.place, Fact::went_to, own.place);
     own = {};
     std::uint32_t company = 0;
     for (const Stand& other : stands) {
-      *next = fact_about(step->place, other.company == 0 ? Fact::beside_one : Fact::beside_two,
+      *next = fact_about(step.place, other.company == 0 ? Fact::beside_one : Fact::beside_two,
                          other.place);
       next += other.place == kNowhere ? 0 : 1;
-      company += other.place == step->place ? 1 : 0;
+      company += other.place == step.place ? 1 : 0;
     }
-    own = {step->place, company};
-    std::uint8_t& times = times_passed[step->place % times_passed.size()];
+    own = {step.place, company};
+    std::uint8_t& times = times_passed[step.place % times_passed.size()];
     times += times < kMostTimesPassed ? 1 : 0;
-    *next++ = fact_about(step->place, Fact::times_passed, times);
+    *next++ = fact_about(step.place, Fact::times_passed, times);
   }
   facts.erase(next, facts.end());
   return facts;
