@@ -119,6 +119,7 @@ void the_ring_drops_its_lowest_while_it_moves() {
   first.get();
   second.get();
   EXPECT(last == 2);
+  offer(5, nothing).get();  // Into a slot whose priority the other thread may have read.
   low.join();
   expect_balanced(pool);
 }
