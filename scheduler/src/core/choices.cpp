@@ -21,7 +21,7 @@ bool batch_allows_coarse = false;
 
 [[gnu::noinline]] std::uint32_t choose_by_script(const Choice& choice) {
   const auto scripted = script.next(choice);
-  run.access_alarm = script.next_access_step().budget;
+  set_access_alarm(script.next_access_step().budget);
   if (scripted) {
     ++run.outcome.decisions_followed;
     return *scripted;
@@ -34,34 +34,72 @@ bool batch_allows_coarse = false;
 }
 
 std::uint32_t choose(const Choice& choice) {
-  if (decision_log.full()) [[unlikely]] {
-    end_schedule(Ending::limit, "a schedule took more than 16,000,000 decisions");
-  }
   if (script.is_active()) [[unlikely]] {
     return choose_by_script(choice);
   }
   return current_strategy->choose(choice);
 }
 
+// Routine steps are logged unchecked. This is more than a run of them can decide.
+constexpr std::size_t kRoutineDecisions = 1 << 14;
+
+void require_room_in_log() {
+  if (decision_log.full()) [[unlikely]] {
+    end_schedule(Ending::limit, "a schedule took more than 16,000,000 decisions");
+  }
+}
+
+void log_decision(const Decision& decision) {
+  require_room_in_log();
+  decision_log.push_back_unchecked(decision);
+}
+
+Thread& log_runner(Thread& chosen, const Thread& previous) {
+  decision_log.push_back_unchecked(
+      {chosen.identity, ChoiceKind::thread, chosen.pending.kind, false});
+  if (&chosen != &previous) decision_log.back().preempts = would_preempt(previous);
+  return chosen;
+}
+
 }  // namespace
 
 bool would_preempt(const Thread& previous) {
-  return run.enabled.contains(previous.id) && previous.pending.kind != OperationKind::yield &&
-         previous.pending.kind != OperationKind::spin;
+  constexpr auto kWilling =
+      1U << static_cast<int>(OperationKind::yield) | 1U << static_cast<int>(OperationKind::spin);
+  return (~kWilling >> static_cast<int>(previous.pending.kind) &
+          static_cast<unsigned>(run.enabled.contains(previous.id))) != 0;
 }
 
-ThreadId choose_thread(Thread& self, ChoiceKind kind, const ThreadSet& options) {
-  const Thread& chosen = threads[choose({kind, self, &options, 0})];
-  const bool preempts = kind == ChoiceKind::thread && &chosen != &self && would_preempt(self);
-  decision_log.push_back({chosen.identity, kind, chosen.pending.kind, preempts});
-  return chosen.id;
+Thread& choose_runner(Thread& self) {
+  require_room_in_log();
+  ThreadSet options = run.enabled;
+  options.insert(run.restless);
+  return log_runner(threads[choose({ChoiceKind::thread, self, &options, 0})], self);
+}
+
+bool choices_are_routine() {
+  return !script.is_active() && run.slots <= ThreadSet::kWordBits &&
+         decision_log.size() + kRoutineDecisions < kMaxDecisions;
+}
+
+Thread& choose_routine_runner(Thread& self) {
+  static constinit ThreadSet options;
+  const std::uint64_t word = run.enabled.first_word() | run.restless.first_word();
+  options.set_first_word(word);
+  return log_runner(current_strategy->choose_runner(options, (word & (word - 1)) == 0, self), self);
+}
+
+Thread& choose_among_waiters(Thread& self, const ThreadSet& waiters) {
+  Thread& chosen = threads[choose({ChoiceKind::waiter, self, &waiters, 0})];
+  log_decision({chosen.identity, ChoiceKind::waiter, chosen.pending.kind, false});
+  return chosen;
 }
 
 [[gnu::noinline]] std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count) {
   if (!run.past_checkpoint || (is_being_fair() && kind != ChoiceKind::patience)) return 0;
   const std::uint32_t value = choose({kind, self, nullptr, count});
   if (value != 0) note_observed(self, mix(value, static_cast<std::uint64_t>(kind)));
-  decision_log.push_back({value, kind, self.pending.kind, false});
+  log_decision({value, kind, self.pending.kind, false});
   return value;
 }
 
@@ -71,13 +109,13 @@ bool choose_access_step(std::uintptr_t address) {
     if (run.unseen_turns < script.next_access_step().unseen_turns) return false;
     script.take_access_step();
     ++run.outcome.decisions_followed;
-    run.access_alarm = 0;
+    set_access_alarm(0);
   } else if (!is_racy_place(address)) {
     return false;
   }
   static_assert(kAccessesPerTurn < 1 << AccessPosition::kBudgetBits);
   const AccessPosition position{run.unseen_turns, run.access_budget + 1};
-  decision_log.push_back({position.value(), ChoiceKind::access, OperationKind::access, false});
+  log_decision({position.value(), ChoiceKind::access, OperationKind::access, false});
   return true;
 }
 
@@ -93,12 +131,12 @@ void begin_choices(const Plan& plan) {
   run.is_coarse = script.is_active() ? script.take_grain() == Grain::coarse : batch_allows_coarse;
   if (run.is_coarse) {
     run.outcome.decisions_followed += script.is_active() ? 1 : 0;
-    decision_log.push_back({1, ChoiceKind::grain, OperationKind::start, false});
+    log_decision({1, ChoiceKind::grain, OperationKind::start, false});
   }
   is_first_of_search = plan.index == 0 && plan.strategy < StrategyKind::exhaustive;
   const bool knows_races = begin_racy_places(plan.index == 0) && !script.is_active() &&
                            plan.strategy < StrategyKind::exhaustive;
-  run.access_alarm = knows_races ? kAccessesPerTurn : script.next_access_step().budget;
+  set_access_alarm(knows_races ? kAccessesPerTurn : script.next_access_step().budget);
 }
 
 void forbid_coarse_grain() {

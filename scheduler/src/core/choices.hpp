@@ -20,7 +20,13 @@ struct Choice {
   std::uint32_t count;       // Otherwise the options are 0 to count - 1.
 };
 
-ThreadId choose_thread(Thread& self, ChoiceKind kind, const ThreadSet& options);
+// Who runs next, of the enabled and the restless threads.
+Thread& choose_runner(Thread& self);
+// The same and quicker, while the choices are routine.
+Thread& choose_routine_runner(Thread& self);
+bool choices_are_routine();
+
+Thread& choose_among_waiters(Thread& self, const ThreadSet& waiters);
 std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count);
 
 // Whether the plain access that is about to happen is a step of its own.

@@ -41,7 +41,7 @@ void describe_thread(ThreadEnd& end, const Thread& thread) {
   end.blocked = !thread.finished && !run.enabled.contains(thread.id);
   end.operation = thread.pending.kind;
   end.awaited = thread.pending.kind == OperationKind::join ? thread.joining : kNoThread;
-  if (object == nullptr) return;
+  if (object == &no_object) return;
   end.object_kind = object->kind;
   end.object = object->id;
   // A thread has no holder, and a condition variable's is only the thread that would destroy it.
@@ -78,12 +78,13 @@ std::uint64_t inspect_threads(Thread& self) {
 void open_ending(Ending ending, const char* detail, int status) {
   // Enough rounds of a spin to see what it is.
   constexpr std::uint32_t kLivelockSample = 48;
-  run.ended = true;
+  run.ended = run.is_watched = true;
   run.outcome.ending = ending;
   run.outcome.status = status;
   run.outcome.steps = run.steps;
   run.outcome.signature = mix(static_cast<std::uint64_t>(ending), status);
-  std::string_view(detail).copy(run.outcome.detail.data(), run.outcome.detail.size() - 1);
+  if (*detail != 0)
+    std::string_view(detail).copy(run.outcome.detail.data(), run.outcome.detail.size() - 1);
   recorder.learnt.last_step = ending == Ending::livelock
                                   ? std::min(run.steps, last_sign_of_life() + kLivelockSample)
                                   : run.steps;

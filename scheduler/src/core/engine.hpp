@@ -48,7 +48,10 @@ void check_not_freed(Thread& self, std::uintptr_t address);
 void check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                   Site site);
 
-// The same, if it can be done at once and there is nothing to report.
+// The same for an atomic access, with memory checks on.
+void check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind);
+
+// A plain access, if it can be checked at once and there is nothing to report.
 bool try_routine_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind);
 
 // The call from `site` to `hook` has nothing to do in this schedule.

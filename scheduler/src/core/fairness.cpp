@@ -20,6 +20,7 @@ constexpr std::uint32_t kExtraPatienceWithChanges = 2000;
 constexpr std::uint32_t kSpinWeight = 64;
 constexpr std::uint32_t kVainAfter = 1024;
 constexpr std::uint32_t kStepsBetweenSkips = 256;
+constexpr std::uint32_t kStepsBetweenReports = 1024;
 constexpr Time kFairStepTime = 10'000;
 
 struct Fairness {
@@ -27,6 +28,7 @@ struct Fairness {
   std::uint32_t spent = 0;     // Weight of the current run of fair steps.
   std::uint32_t next_skip = 0;
   std::uint32_t leaps = 0;
+  std::uint32_t next_report = kStepsBetweenReports;
   Random random;  // Strict turns could lock two retrying threads in step for ever.
 };
 constinit Fairness fairness;
@@ -41,8 +43,7 @@ void leap_if_due() {
   }
 }
 
-[[gnu::noinline]] bool is_out_of_patience(Thread& self, std::uint32_t unchanged,
-                                          std::uint32_t stagnant) {
+bool is_out_of_patience(Thread& self, std::uint32_t unchanged, std::uint32_t stagnant) {
   if (fairness.patience == 0) {
     const std::uint32_t value = choose_value(self, ChoiceKind::patience, kPatienceOptions);
     fairness.patience = kPatience[value % kPatienceLevels];
@@ -76,18 +77,23 @@ void leap_if_due() {
   return true;
 }
 
-}  // namespace
-
-bool must_be_fair(Thread& self) {
+[[gnu::noinline]] bool review_fairness(Thread& self) {
   const std::uint32_t stagnant = run.steps - last_sign_of_life();
-  if (stagnant >= kPatience[0]) [[unlikely]] {
+  if (stagnant >= kPatience[0])
     return is_out_of_patience(self, run.steps - run.changed_at, stagnant);
-  }
   fairness.spent = 0;
   // A spinner that counts its rounds looks busy, and a priority strategy would run it for ever.
-  if (run.steps % 1024 == 0) report_spinner(self);
+  if (run.steps >= fairness.next_report) {
+    fairness.next_report = run.steps + kStepsBetweenReports;
+    report_spinner(self);
+  }
+  run.fairness_due = last_sign_of_life() + kPatience[0];
   return false;
 }
+
+}  // namespace
+
+bool must_be_fair(Thread& self) { return run.steps >= run.fairness_due && review_fairness(self); }
 
 bool is_being_fair() { return fairness.spent != 0; }
 
@@ -99,6 +105,9 @@ bool is_being_fair() { return fairness.spent != 0; }
   return run.enabled.at(fairness.random.below(run.enabled.size()));
 }
 
-void reset_fairness() { fairness = {}; }
+void reset_fairness() {
+  fairness = {};
+  run.fairness_due = kPatience[0];
+}
 
 }  // namespace poolcheck::scheduler

@@ -19,7 +19,7 @@ void write_through(Thread& self, Object& object) {
 
 void begin_fingerprint() {
   parts = {};
-  run.fingerprinting = true;
+  run.fingerprinting = run.is_watched = true;
 }
 
 std::uint64_t fingerprint() { return mix(parts.threads, run.program.now); }
@@ -44,7 +44,7 @@ std::uint64_t fingerprint() { return mix(parts.threads, run.program.now); }
   } else if (operation.kind == OperationKind::spawn ||
              operation.kind == OperationKind::exit_program) {
     add_ordered_event_to_fingerprint(self);  // Slots are handed out in order.
-  } else if (operation.object == nullptr) {
+  } else if (operation.object == &no_object) {
     add_to_fingerprint(self, 0);
   } else if (operation.kind == OperationKind::load) {
     add_to_fingerprint(self, operation.object->history);

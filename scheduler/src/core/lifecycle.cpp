@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <new>
 
 #include "core/choices.hpp"
 #include "core/debugger.hpp"
@@ -15,6 +16,7 @@
 #include "core/plain_access.hpp"
 #include "core/recorder.hpp"
 #include "core/timers.hpp"
+#include "core/turns.hpp"
 #include "model/memory.hpp"
 #include "poolcheck/scheduler/host.hpp"
 
@@ -45,9 +47,9 @@ void warm_up() {
 void reset_model(const Rules& rules) {
   Tick last_tick = run.first_tick;
   for (const Thread& thread : std::span(threads.data(), run.slots)) {
-    last_tick = std::max(last_tick, thread.tick);
+    last_tick = std::max(last_tick, thread.tick());
   }
-  run = {};
+  new (&run) Run;  // In place: an assignment would build it elsewhere and copy it.
   run.rules = rules;
   run.program = program_at_checkpoint;
   run.entropy = Random(rules.program_seed);
@@ -62,17 +64,22 @@ void reset_model(const Rules& rules) {
 
   Thread& main = threads[0];
   main = main_at_checkpoint;
-  main.tick = run.first_tick;
-  if (run.first_tick < last_tick) wipe(clock_rooms.data(), sizeof clock_rooms);
-  main.clock.live_in(clock_rooms[0]);
-  main.clock.set(0, main.tick);
+  if (run.first_tick < last_tick) wipe(thread_clocks.data(), sizeof thread_clocks);
+  far_block_count = 0;
+  main.clock = thread_clocks.data();
+  main.clock->start_at(run.first_tick - 1);
+  main.set_tick(run.first_tick);
+  set_pending(main, OperationKind::harness, no_object, 0);
+  run.running = &main;
   run.slots = run.live = 1;
   run.enabled.insert(0);
 }
 
 void begin_schedule(const Plan& plan, Trace* trace, const Hindsight& hindsight) {
   reset_model(plan.rules);
+  constexpr std::uint64_t kLongBatch = 128;
   run.past_checkpoint = true;
+  run.is_in_long_batch = plan.index >= kLongBatch;
   begin_choices(plan);
   begin_endings(plan);
   begin_recording(trace, hindsight);
@@ -110,7 +117,6 @@ bool is_worker_process() {
 [[gnu::noinline]] void checkpoint() {
   if (current == nullptr || run.past_checkpoint) return;
   warm_up();
-  main_at_checkpoint.pending.kind = OperationKind::harness;
   main_at_checkpoint.name = current->name;
   main_at_checkpoint.handle = current->handle;
   main_at_checkpoint.stack_begin = current->stack_begin;

@@ -39,6 +39,8 @@ class ReservedVector {
     return data_[size_++];
   }
   void push_back(const T& value) { grow() = value; }
+  // Only after a resize(), and while not full().
+  void push_back_unchecked(const T& value) { data_[size_++] = value; }
   void pop_back() { --size_; }
   void resize(std::size_t size) {
     if (size >= reserved_) [[unlikely]] {

@@ -21,8 +21,8 @@ namespace poolcheck::scheduler {
   }
 }
 
-[[gnu::noinline]] void plain_access(const volatile void* pointer, std::size_t size, AccessKind kind,
-                                    Site site) {
+[[gnu::noinline, gnu::flatten]] void plain_access(const volatile void* pointer, std::size_t size,
+                                                  AccessKind kind, Site site) {
   Thread* self = current;
   if (self == nullptr || !watches_plain_accesses()) return;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
@@ -31,11 +31,16 @@ namespace poolcheck::scheduler {
   engine::check_access(*self, address, size, kind, site);
 }
 
+[[gnu::flatten]] static void range_access(const void* begin, std::size_t size, AccessKind kind,
+                                          Site site) {
+  if (!try_plain_access(begin, size, kind)) plain_access(begin, size, kind, site);
+}
+
 // The compiler leaves these calls uninstrumented. The program is linked with --wrap for each.
 POOLCHECK_EXPORT void* __wrap_memmove(void* to, const void* from, std::size_t size) {
   if (size != 0) {
-    plain_access(from, size, AccessKind::read, POOLCHECK_SITE);
-    plain_access(to, size, AccessKind::write, POOLCHECK_SITE);
+    range_access(from, size, AccessKind::read, POOLCHECK_SITE);
+    range_access(to, size, AccessKind::write, POOLCHECK_SITE);
   }
   return POOLCHECK_REAL(memmove)(to, from, size);
 }
@@ -44,7 +49,7 @@ POOLCHECK_EXPORT void* __wrap_memcpy(void* to, const void* from, std::size_t siz
     __attribute__((alias("__wrap_memmove")));
 
 POOLCHECK_EXPORT void* __wrap_memset(void* to, int byte, std::size_t size) {
-  if (size != 0) plain_access(to, size, AccessKind::write, POOLCHECK_SITE);
+  if (size != 0) range_access(to, size, AccessKind::write, POOLCHECK_SITE);
   return POOLCHECK_REAL(memset)(to, byte, size);
 }
 

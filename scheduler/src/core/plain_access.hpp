@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "core/engine.hpp"
 #include "core/fairness.hpp"
@@ -13,6 +14,16 @@ namespace poolcheck::scheduler {
 
 // A loop on a volatile flag or on the clock makes no call that would let another thread run.
 inline constexpr std::int32_t kAccessesPerTurn = 1024;
+
+inline bool accesses_are_routine() { return run.routine_above <= kAccessesPerTurn; }
+inline void set_accesses_routine(bool routine) {
+  run.routine_above = routine ? run.access_alarm : std::numeric_limits<std::int32_t>::max();
+}
+
+inline void set_access_alarm(std::int32_t budget) {
+  run.access_alarm = budget;
+  set_accesses_routine(accesses_are_routine());
+}
 
 // Takes a step if the turn is used up, or if this access is one to be preempted at.
 void consider_step(Thread& self, const volatile void* address, Site site);
@@ -30,18 +41,19 @@ void plain_access(const volatile void* pointer, std::size_t size, AccessKind kin
 // A spinning thread keeps writing to its own stack, so that is no sign of life.
 inline void note_if_shared_write(const Thread& self, std::uintptr_t address, AccessKind kind) {
   if (kind != AccessKind::write) return;
-  run.changed_at = address - self.stack_begin >= self.stack_size ? run.steps : run.changed_at;
+  if (address - self.stack_begin >= self.stack_size) run.changed_at = run.steps;
 }
 
 // Does all that plain_access() would, in the usual case. It calls nothing, so it saves no
 // registers.
 inline bool try_plain_access(const volatile void* pointer, std::size_t size, AccessKind kind) {
-  if (!run.accesses_are_routine || run.access_budget <= run.access_alarm) return false;
-  Thread* self = current;
+  const std::int32_t budget = run.access_budget;
+  if (budget <= run.routine_above) return false;
+  Thread& self = *run.running;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  if (self == nullptr || !engine::try_routine_access(*self, address, size, kind)) return false;
-  --run.access_budget;
-  note_if_shared_write(*self, address, kind);
+  if (!engine::try_routine_access(self, address, size, kind)) return false;
+  run.access_budget = budget - 1;
+  note_if_shared_write(self, address, kind);
   return true;
 }
 

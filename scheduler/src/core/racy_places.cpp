@@ -2,6 +2,7 @@
 
 #include <bitset>
 
+#include "core/announcements.hpp"
 #include "core/random.hpp"
 
 namespace poolcheck::scheduler {
@@ -9,7 +10,9 @@ namespace {
 
 struct PlaceFilter {
   static constexpr std::size_t kBits = 4096;
-  static std::size_t bit_of(std::uintptr_t address) { return mix(address / 8, 0) % kBits; }
+  static std::size_t bit_of(std::uintptr_t address) {
+    return mix(steady_part_of(address) / 8, 0) % kBits;
+  }
 
   std::bitset<kBits> bits;
   bool any = false;

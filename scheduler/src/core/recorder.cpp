@@ -23,6 +23,7 @@ void begin_recording(Trace* trace, const Hindsight& expected) {
   recorder.step = &recorder.scratch;
   recorder.previous_thread = 0;
   if (trace == nullptr) return;
+  run.is_watched = true;
   trace->step_count = trace->thread_count = 0;
   trace->culprit = trace->earlier = {};
 }
@@ -47,7 +48,7 @@ void begin_recording(Trace* trace, const Hindsight& expected) {
   step.preempts = &previous != &self && would_preempt(previous) && !is_being_fair() &&
                   previous.wake != Wake::timed_out;
   step.nanoseconds = run.program.now;
-  if (self.pending.object != nullptr) set_object(step, *self.pending.object);
+  set_object(step, *self.pending.object);
   if (self.pending.kind != OperationKind::start) capture_stack(step.stack, self.pending.site);
 }
 

@@ -9,6 +9,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/announcements.hpp"
 #include "core/random.hpp"
 #include "core/thread_set.hpp"
 #include "core/vector_clock.hpp"
@@ -27,6 +28,7 @@ using Site = std::uintptr_t;
 
 inline constexpr std::uintptr_t kStackSize = 8 << 20;
 
+struct FenceClocks;
 struct Location;
 
 // What the scheduler knows of a mutex, atomic or the like during one schedule. Whether it is held,
@@ -35,20 +37,23 @@ struct Object {
   std::uintptr_t address = 0;
   ObjectId id = 0;
   ObjectKind kind = ObjectKind::none;
-  ThreadId holder = kNoThread;   // For reports only.
-  Site changed_by = 0;           // For strategies: where it was last written or locked.
-  std::uint64_t history = 0;     // For the fingerprint.
-  Location* location = nullptr;  // Of an atomic.
+  ThreadId holder = kNoThread;  // For reports only.
   VectorClock clock;
+  Location* location = nullptr;  // Of an atomic.
+  ObjectKey key = 0;
+  Place changed_by = 0;       // For strategies: where it was last written or locked.
+  std::uint64_t history = 0;  // For the fingerprint.
   ThreadSet waiting;  // Threads whose next operation needs this object to be free or notified.
 };
+
+// What an operation on no object is announced on. It is never read but for its address and id.
+inline constinit Object no_object;
 
 // What a thread has announced that it will do next.
 struct Operation {
   OperationKind kind = OperationKind::start;
   std::uint8_t memory_order = 0;
-  std::uint8_t size = 0;
-  Object* object = nullptr;
+  Object* object = &no_object;
   Site site = 0;
 };
 
@@ -64,18 +69,33 @@ struct alignas(256) Thread {  // A power of two in size makes indexing a shift.
   Operation pending;
   ThreadId id = 0;
   ThreadId parent = kNoThread;
-  std::uint8_t read_home = 1;  // Where in a word's shadow its reads go.
   std::uint32_t identity = 0;  // A hash of the spawn path, so the same in every schedule.
-  std::uint32_t operations = 0;
-  std::uint32_t children = 0;
-  std::uint64_t history = 0;  // For the fingerprint.
   Interrupt interrupt;
 
-  Tick tick = 0;  // Equals clock[id].
-  VectorClock clock;
-  VectorClock released_by_fence;      // What later relaxed stores publish.
-  VectorClock acquired_by_fence;      // What earlier relaxed loads leave for a fence to acquire.
+  // The tick above the id, as the race detector records them.
+  std::uint64_t epoch = 0;
+  ThreadClock* clock = nullptr;
+  std::uint32_t read_home = 1;        // Where in a word's shadow its reads go.
   std::uint32_t unchecked_depth = 0;  // While positive, accesses are not checked for races.
+
+  // Equals (*clock)[id].
+  [[nodiscard]] Tick tick() const { return static_cast<Tick>(epoch >> 32); }
+  void set_tick(Tick tick) {
+    epoch = std::uint64_t{tick} << 32 | std::uint64_t{id} << 16;
+    clock->set(id, tick);
+  }
+
+  // Set by the engine.
+  std::uintptr_t private_begin = 0;  // A part of its stack that no other thread has touched.
+  std::uintptr_t private_size = 0;
+  pthread_t handle = 0;
+  std::uintptr_t stack_begin = 0;
+  std::uintptr_t stack_size = 0;
+  void* context = nullptr;  // Where it stopped, while another thread runs.
+
+  std::uint32_t children = 0;
+  std::uint64_t history = 0;      // For the fingerprint.
+  FenceClocks* fences = nullptr;  // Null until they matter.
 
   // The wait in progress.
   Wake wake = Wake::prompted;
@@ -95,12 +115,9 @@ struct alignas(256) Thread {  // A power of two in size makes indexing a shift.
   void* argument = nullptr;
   void* result = nullptr;
   std::array<char, 16> name{"program"};
-
-  // Set by the engine.
-  pthread_t handle = 0;
-  std::uintptr_t stack_begin = 0;
-  std::uintptr_t stack_size = 0;
 };
+
+static_assert(sizeof(Thread) == 256);
 
 struct ExitHandler;
 struct KeyDestructor;
@@ -119,10 +136,12 @@ struct Run {
   Outcome outcome;
   bool past_checkpoint = false;
   bool is_coarse = false;
+  bool is_in_long_batch = false;
   bool needs_fine_grain = false;
   bool fingerprinting = false;
   bool ended = false;
-  bool concluded = false;  // The host has taken over again.
+  bool is_watched = false;  // The schedule is fingerprinted or recorded, or has ended.
+  bool concluded = false;   // The host has taken over again.
   ProgramState program;
   Random entropy;  // The program's own randomness.
   Hooks hooks;
@@ -133,15 +152,19 @@ struct Run {
   ThreadSet enabled;
   // Blocked, but may be chosen all the same: for a spurious wake or an early timeout.
   ThreadSet restless;
-  Operation latest;  // Of the step in progress.
+  // Steps before this one are routine: several threads live, all in the first word of a set, and
+  // the strategy alone chooses. Whatever ends that sets it to 0.
+  std::uint32_t routine_until = 0;
+  std::uint32_t fairness_due = 0;  // No step before this one needs a look at fairness.
 
   // Plain accesses that a thread may still make before it must let another run.
-  std::int32_t access_budget = 0;
-  // Set while an access needs nothing but its race check, unless the budget is low.
-  bool accesses_are_routine = false;
-  std::uint32_t unseen_turns = 0;     // Since the last turn at which another thread could run.
-  std::int32_t access_alarm = 0;      // An access that takes the budget below this may be a step.
-  std::uint32_t changed_at = 0;       // The latest step that changed shared memory.
+  alignas(8) std::int32_t access_budget = 0;
+  std::uint32_t unseen_turns = 0;  // Since the last turn at which another thread could run.
+  // While the budget is above this, an access needs nothing but its race check.
+  std::int32_t routine_above = std::numeric_limits<std::int32_t>::max();
+  Thread* running = nullptr;      // Quicker to reach than `current`, but only for routine accesses.
+  std::int32_t access_alarm = 0;  // An access that takes the budget below this may be a step.
+  std::uint32_t changed_at = 0;   // The latest step that changed shared memory.
   std::uint32_t progressed_at = 0;    // The latest step that made progress.
   std::uint32_t visible_through = 0;  // Every thread sees the stores of steps up to this one.
 
@@ -150,7 +173,7 @@ struct Run {
 
 inline constinit Run run;
 inline constinit std::array<Thread, kMaxThreads> threads;
-inline constinit std::array<VectorClock::Room, kMaxThreads> clock_rooms{};
+inline constinit std::array<ThreadClock, kMaxThreads> thread_clocks{};
 
 // Null in a thread that is not under control, and while the scheduler calls libc for itself.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* current = nullptr;

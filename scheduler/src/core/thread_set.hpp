@@ -12,56 +12,65 @@ namespace poolcheck::scheduler {
 // deals with that one and then skips the rest.
 class ThreadSet {
  public:
+  static constexpr unsigned kWordBits = 64;
+
   void insert(ThreadId id) {
     if (id >= kWordBits) [[unlikely]] {
       return set_bits(id / kWordBits, bit(id));
     }
     words_[0] |= bit(id);
   }
-  void erase(ThreadId id) {
+  void erase(ThreadId id) { erase_if(true, id); }
+  // Without a branch on the condition.
+  void erase_if(bool condition, ThreadId id) {
+    const std::uint64_t bits = static_cast<std::uint64_t>(condition) << id % kWordBits;
     if (id >= kWordBits) [[unlikely]] {
-      return clear_bits(id / kWordBits, bit(id));
+      return clear_bits(id / kWordBits, bits);
     }
-    words_[0] &= ~bit(id);
+    words_[0] &= ~bits;
   }
   void insert(const ThreadSet& other) {
     words_[0] |= other.words_[0];
-    for (unsigned rest = other.higher_; rest != 0; rest &= rest - 1) [[unlikely]] {
-        set_bits(std::countr_zero(rest), other.words_[std::countr_zero(rest)]);
-      }
+    if (other.higher_ != 0) [[unlikely]] {
+      insert_higher(other);
+    }
   }
   void erase(const ThreadSet& other) {
     words_[0] &= ~other.words_[0];
-    for (unsigned rest = other.higher_; rest != 0; rest &= rest - 1) [[unlikely]] {
-        clear_bits(std::countr_zero(rest), other.words_[std::countr_zero(rest)]);
-      }
+    if (other.higher_ != 0) [[unlikely]] {
+      erase_higher(other);
+    }
   }
 
-  [[nodiscard]] bool contains(ThreadId id) const { return (words_[id / kWordBits] & bit(id)) != 0; }
+  [[nodiscard]] bool contains(ThreadId id) const {
+    return (words_[id / kWordBits] >> id % kWordBits & 1) != 0;
+  }
   [[nodiscard]] bool empty() const { return (words_[0] | higher_) == 0; }
-  [[nodiscard]] bool has_one() const { return size() == 1; }
-  [[nodiscard]] ThreadId first() const { return *begin(); }
+  [[nodiscard]] bool has_one() const {
+    if (higher_ != 0) [[unlikely]] {
+      return size() == 1;
+    }
+    return std::popcount(words_[0]) == 1;
+  }
+  [[nodiscard]] std::uint64_t first_word() const { return words_[0]; }
+  void set_first_word(std::uint64_t word) { words_[0] = word; }
+  // Members 8 * index to 8 * index + 7, as bits.
+  [[nodiscard]] std::uint8_t octet(std::size_t index) const {
+    return reinterpret_cast<const std::uint8_t*>(words_.data())[index];
+  }
+  [[nodiscard]] ThreadId first() const {
+    if (words_[0] != 0) [[likely]] {
+      return std::countr_zero(words_[0]);
+    }
+    return *begin();
+  }
 
   [[nodiscard]] std::uint32_t size() const {
     int size = std::popcount(words_[0]);
-    for (unsigned rest = higher_; rest != 0; rest &= rest - 1) [[unlikely]] {
+    for (std::uint64_t rest = higher_; rest != 0; rest &= rest - 1) [[unlikely]] {
         size += std::popcount(words_[std::countr_zero(rest)]);
       }
     return size;
-  }
-
-  [[nodiscard]] bool includes(const ThreadSet& other) const {
-    std::uint64_t missing = 0;
-    for (std::size_t i = 0; i < words_.size(); ++i) missing |= other.words_[i] & ~words_[i];
-    return missing == 0;
-  }
-
-  // The first member at or after `id`, going round. The set must not be empty.
-  [[nodiscard]] ThreadId first_from(ThreadId id) const {
-    unsigned index = id / kWordBits;
-    std::uint64_t word = words_[index] & ~(bit(id) - 1);
-    while (word == 0) word = words_[index = (index + 1) % words_.size()];
-    return index * kWordBits + std::countr_zero(word);
   }
 
   // Requires rank < size().
@@ -101,7 +110,7 @@ class ThreadSet {
     }
 
     const ThreadSet& set_;
-    unsigned rest_;
+    std::uint64_t rest_;
     unsigned base_ = 0;
     std::uint64_t word_;
   };
@@ -109,19 +118,28 @@ class ThreadSet {
   [[nodiscard]] static std::nullptr_t end() { return nullptr; }
 
  private:
-  static constexpr unsigned kWordBits = 64;
-
   static std::uint64_t bit(ThreadId id) { return std::uint64_t{1} << (id % kWordBits); }
+  [[gnu::noinline]] void insert_higher(const ThreadSet& other) {
+    for (std::uint64_t rest = other.higher_; rest != 0; rest &= rest - 1) {
+      set_bits(std::countr_zero(rest), other.words_[std::countr_zero(rest)]);
+    }
+  }
+  [[gnu::noinline]] void erase_higher(const ThreadSet& other) {
+    for (std::uint64_t rest = other.higher_; rest != 0; rest &= rest - 1) {
+      clear_bits(std::countr_zero(rest), other.words_[std::countr_zero(rest)]);
+    }
+  }
   void set_bits(unsigned index, std::uint64_t bits) {
     words_[index] |= bits;
-    higher_ |= 1U << index;
+    higher_ |= std::uint64_t{1} << index;
   }
   void clear_bits(unsigned index, std::uint64_t bits) {
     words_[index] &= ~bits;
-    higher_ &= ~(static_cast<unsigned>(words_[index] == 0) << index);
+    higher_ &= ~(static_cast<std::uint64_t>(words_[index] == 0) << index);
   }
 
-  unsigned higher_ = 0;  // Invariant: for i > 0, bit i is set exactly when words_[i] is not zero.
+  std::uint64_t higher_ =
+      0;  // Invariant: for i > 0, bit i is set exactly when words_[i] is not zero.
   std::array<std::uint64_t, kMaxThreads / kWordBits> words_{};
 };
 

@@ -28,7 +28,7 @@ constinit Timers timers;
     }
     timers.armed.erase(id);
     run.restless.erase(id);
-    if (thread.pending.object != nullptr) thread.pending.object->waiting.erase(id);
+    thread.pending.object->waiting.erase(id);
     if (run.fingerprinting) add_to_fingerprint(thread, fingerprint());
     thread.wake = Wake::timed_out;
     run.enabled.insert(id);
@@ -75,9 +75,6 @@ void advance_clock(Time duration) {
     fire_due_timers();
   }
 }
-
-// Faster in a long schedule, so that a sleeper wakes beside a busy thread before the step limit.
-void tick_clock() { advance_clock(run.steps < 16'384 ? 100 : 1000); }
 
 [[gnu::noinline]] bool skip_idle_time() {
   run.visible_through = run.steps;

@@ -16,7 +16,6 @@ void arm_settling(Thread& thread, Time quiet);
 void arm_resting(Thread& thread);
 
 // One step's worth.
-void tick_clock();
 // Moves the clock, firing the timers on the way.
 void advance_clock(Time duration);
 

@@ -14,68 +14,91 @@
 namespace poolcheck::scheduler {
 namespace {
 
-ThreadId choose_runner(Thread& self) {
-  if (run.restless.empty()) return choose_thread(self, ChoiceKind::thread, run.enabled);
-  ThreadSet options = run.enabled;
-  options.insert(run.restless);
-  return choose_thread(self, ChoiceKind::thread, options);
+// Time passes faster in a long schedule, so that a sleeper wakes beside a busy thread before the
+// step limit.
+constexpr Time kStepTime = 100;
+constexpr Time kLateStepTime = 1000;
+constexpr std::uint32_t kFirstLateStep = 16'384;
+
+[[gnu::noinline]] void begin_late_step() {
+  if (run.steps > kMaxSteps)
+    end_schedule(Ending::limit, "a schedule took more than 8,000,000 steps");
+  advance_clock(kLateStepTime);
 }
 
 void begin_step() {
-  if (++run.steps > kMaxSteps) [[unlikely]] {
-    end_schedule(Ending::limit, "a schedule took more than 8,000,000 steps");
-  }
   run.access_budget = kAccessesPerTurn;
-  tick_clock();
+  if (++run.steps >= kFirstLateStep) [[unlikely]] {
+    return begin_late_step();
+  }
+  advance_clock(kStepTime);
 }
 
-// Kept apart from the switch. Returns are mispredicted after one, so it should have few to make.
-[[gnu::noinline, gnu::flatten]] Thread& next_thread(Thread& self) {
-  begin_step();
-  run.unseen_turns = 0;
+[[gnu::noinline, gnu::flatten]] Thread& next_thread_by_every_rule(Thread& self) {
   // A restless thread never rescues a deadlock: nothing obliges it to wake.
-  if (run.enabled.empty() && !skip_idle_time()) [[unlikely]] {
+  if (run.enabled.empty() && !skip_idle_time()) {
     --run.steps;
     end_schedule(Ending::deadlock);
   }
-  if (must_be_fair(self)) [[unlikely]] {
-    return threads[choose_fairly(self)];
+  run.routine_until = 0;
+  if (must_be_fair(self)) return threads[choose_fairly(self)];
+  if (run.live == 1) return threads[run.enabled.first()];
+  if (choices_are_routine()) run.routine_until = run.fairness_due;
+  return choose_runner(self);
+}
+
+Thread& next_thread(Thread& self) {
+  run.unseen_turns = 0;
+  begin_step();
+  if (run.steps >= run.routine_until || run.enabled.first_word() == 0) [[unlikely]] {
+    return next_thread_by_every_rule(self);
   }
-  return run.live == 1 ? threads[run.enabled.first()] : threads[choose_runner(self)];
+  return choose_routine_runner(self);
+}
+
+[[gnu::noinline]] void watch_step(Thread& self) {
+  if (run.ended) show_stack_to_inspector(self);
+  if (run.fingerprinting) add_step_to_fingerprint(self);
+  if (is_recording()) record_step(self);
+}
+
+void end_operation(Thread& self, OperationKind next) {
+  if (self.interrupt.countdown != 0 && next != OperationKind::harness) [[unlikely]] {
+    if (--self.interrupt.countdown == 0) self.interrupt.handler(self.interrupt.argument);
+  }
+  announcements.latest = announcements.keys[self.id];
 }
 
 }  // namespace
 
+void set_pending(Thread& thread, OperationKind kind, Object& object, Site site) {
+  thread.pending = {.kind = kind, .object = &object, .site = site};
+  // Operations on no object do not conflict, so each thread has a key of its own for them.
+  const auto own_key = static_cast<ObjectKey>(thread.id * (kKeyFlags + 1));
+  announcements.post(thread.id, &object == &no_object ? own_key : object.key, kind, site);
+}
+
 void announce(Thread& self, OperationKind kind, Site site) {
-  if (self.interrupt.countdown != 0 && kind != OperationKind::harness &&
-      --self.interrupt.countdown == 0) [[unlikely]] {
-    self.interrupt.handler(self.interrupt.argument);
-  }
-  self.pending = {.kind = kind, .site = site};
+  end_operation(self, kind);
+  set_pending(self, kind, no_object, site);
 }
 
 Object& announce(Thread& self, OperationKind kind, Site site, const volatile void* address,
                  ObjectKind object_kind) {
-  announce(self, kind, site);
-  self.pending.object = &object_at(address, object_kind);
-  return *self.pending.object;
+  end_operation(self, kind);
+  Object& object = object_at(address, object_kind);
+  if (&object == &no_object) __builtin_unreachable();
+  set_pending(self, kind, object, site);
+  return object;
 }
 
 void resume(Thread& self) {
-  if (run.ended) [[unlikely]] {
-    show_stack_to_inspector(self);
-  }
-  ++self.operations;
-  run.latest = self.pending;
-  if (run.fingerprinting) [[unlikely]] {
-    add_step_to_fingerprint(self);
-  }
-  if (is_recording()) [[unlikely]] {
-    record_step(self);
+  if (run.is_watched) [[unlikely]] {
+    watch_step(self);
   }
 }
 
-void take_turn(Thread& self) {
+[[gnu::noinline, gnu::flatten]] void take_turn(Thread& self) {
   Thread& next = next_thread(self);
   if (&next != &self) engine::switch_to(self, next);
   resume(self);
@@ -93,6 +116,9 @@ void simple_step(Thread& self, OperationKind kind, Site site) {
   take_turn(self);
 }
 
-void give_up_turn(Thread& self) { engine::leave(self, next_thread(self)); }
+void give_up_turn(Thread& self) {
+  if (run.live == 1) run.routine_until = 0;
+  engine::leave(self, next_thread(self));
+}
 
 }  // namespace poolcheck::scheduler

@@ -10,6 +10,9 @@ void announce(Thread& self, OperationKind kind, Site site);
 Object& announce(Thread& self, OperationKind kind, Site site, const volatile void* address,
                  ObjectKind object_kind);
 
+// Changes what a thread is waiting to do.
+void set_pending(Thread& thread, OperationKind kind, Object& object, Site site);
+
 // Returns when the thread is chosen to perform what it announced.
 void take_turn(Thread& self);
 

@@ -1,3 +1,5 @@
+// For each thread, the latest tick known to have happened before. A tick of an earlier schedule
+// means that none is known, so nothing here needs clearing between schedules.
 #pragma once
 
 #include <array>
@@ -12,77 +14,131 @@ namespace poolcheck::scheduler {
 // A thread's own count of its releases. Ticks go on rising from one schedule to the next.
 using Tick = std::uint32_t;
 
-// For each thread, the latest tick known to have happened before. It lives in the arena, so
-// copying the object shares the ticks: use assign().
-class VectorClock {
+inline constexpr std::uint32_t kLanes = 4;
+using TickBlock [[gnu::vector_size(kLanes * sizeof(Tick)), gnu::may_alias]] = Tick;
+
+inline TickBlock latest_of(TickBlock first, TickBlock second) {
+  return first > second ? first : second;
+}
+
+// Most programs have no more threads than this, and their clocks are handled without a loop.
+inline constexpr ThreadId kNearThreads = 2 * kLanes;
+
+// How many blocks the other threads of this schedule take.
+inline constinit std::uint32_t far_block_count = 0;
+
+// What a thread knows. Any entry can be read at once, which every check for a race does.
+class alignas(64) ThreadClock {
  public:
-  Tick operator[](ThreadId id) const {
-    return id / kLanes < size_ ? blocks_[id / kLanes][id % kLanes] : 0;
+  // kMaxThreads is a valid index too.
+  Tick operator[](ThreadId id) const { return ticks_[id]; }
+  void set(ThreadId id, Tick tick) { ticks_[id] = tick; }
+
+  // Knows all that the near threads did up to `tick`, and nothing later.
+  void start_at(Tick tick) {
+    blocks()[0] = blocks()[1] = TickBlock{} + tick;
+    ticks_[kMaxThreads] = tick;
   }
 
-  // For a thread's own clock: room for every thread and one more, kept from schedule to schedule.
-  // What lies past the clock's size is then no newer than the previous schedule.
-  struct alignas(64) Room {
-    std::array<Tick, kMaxThreads + 1> ticks;
-  };
-  void live_in(Room& room) {
-    blocks_ = reinterpret_cast<Block*>(room.ticks.data());
-    size_ = 0;
-    has_room_ = true;
-  }
-  // Only for a clock that has a room.
-  [[nodiscard]] Tick unbounded_at(ThreadId id) const {
-    return reinterpret_cast<const Tick*>(blocks_)[id];
+  void join(const ThreadClock& other) {
+    const std::uint32_t count = 2 + far_block_count;
+    for (std::uint32_t i = 0; i < count; ++i)
+      blocks()[i] = latest_of(blocks()[i], other.blocks()[i]);
   }
 
-  void set(ThreadId id, Tick tick) {
-    if (id / kLanes >= size_) grow(id / kLanes + 1);
-    blocks_[id / kLanes][id % kLanes] = tick;
-  }
-
-  void join(const VectorClock& other) {
-    const Block* theirs = other.blocks_;
-    const std::uint32_t size = other.size_;  // Copied, since a store to a block might alias them.
-    if (size > size_) grow(size);
-    Block* ours = blocks_;
-    for (std::uint32_t i = 0; i < size; ++i) ours[i] = ours[i] > theirs[i] ? ours[i] : theirs[i];
-  }
-
-  void assign(const VectorClock& other) {
-    const Block* theirs = other.blocks_;
-    const std::uint32_t size = other.size_;
-    if (size > size_) grow(size);
-    Block* ours = blocks_;
-    const std::uint32_t capacity = size_;
-    for (std::uint32_t i = 0; i < capacity; ++i) ours[i] = i < size ? theirs[i] : Block{};
+  TickBlock* blocks() { return reinterpret_cast<TickBlock*>(ticks_.data()); }
+  [[nodiscard]] const TickBlock* blocks() const {
+    return reinterpret_cast<const TickBlock*>(ticks_.data());
   }
 
  private:
-  static constexpr std::uint32_t kLanes = 4;
-  using Block [[gnu::vector_size(kLanes * sizeof(Tick)), gnu::may_alias]] = Tick;
+  std::array<Tick, kMaxThreads + 1> ticks_{};
+};
 
-  void grow(std::uint32_t size) {
-    if (has_room_) {
-      size_ = size;
+// What has been released to an object. Its far part lives in the arena, so a copy would share
+// that: use assign().
+class VectorClock {
+ public:
+  Tick operator[](ThreadId id) const {
+    if (id < kNearThreads) return near_[id];
+    const std::uint32_t block = (id - kNearThreads) / kLanes;
+    return block < far_size_ ? far_[block][id % kLanes] : 0;
+  }
+
+  void set(ThreadId id, Tick tick) {
+    if (id < kNearThreads) [[likely]] {
+      near_[id] = tick;
       return;
     }
-    if (size != 1) return grow_past_one_block(size);
-    blocks_ = reinterpret_cast<Block*>(arena.allocate<Tick>(kLanes));
-    *blocks_ = Block{};
-    size_ = 1;
+    widen();
+    far_[(id - kNearThreads) / kLanes][id % kLanes] = tick;
   }
 
-  [[gnu::noinline]] void grow_past_one_block(std::uint32_t size) {
-    size = std::bit_ceil(size);  // Or adding threads one by one would waste much of the arena.
-    auto* blocks = reinterpret_cast<Block*>(arena.allocate<Tick>(size * kLanes));
-    for (std::uint32_t i = 0; i < size; ++i) blocks[i] = i < size_ ? blocks_[i] : Block{};
-    blocks_ = blocks;
-    size_ = size;
+  void pass_to(ThreadClock& clock) const {
+    join_near(clock.blocks(), near());
+    if (far_size_ != 0) [[unlikely]] {
+      join_far(clock.blocks() + 2, far_, far_size_);
+    }
   }
 
-  Block* blocks_ = nullptr;
-  std::uint32_t size_ = 0;
-  bool has_room_ = false;
+  void join(const ThreadClock& clock) {
+    join_near(near(), clock.blocks());
+    if (far_block_count != 0) [[unlikely]] {
+      widen();
+      join_far(far_, clock.blocks() + 2, far_size_);
+    }
+  }
+
+  void join(const VectorClock& other) {
+    join_near(near(), other.near());
+    if (other.far_size_ != 0) [[unlikely]] {
+      widen();
+      join_far(far_, other.far_, other.far_size_);
+    }
+  }
+
+  template <class Clock>
+  void assign(const Clock& other) {
+    far_size_ = 0;
+    near()[0] = near()[1] = TickBlock{};
+    join(other);
+  }
+
+ private:
+  TickBlock* near() { return reinterpret_cast<TickBlock*>(near_.data()); }
+  [[nodiscard]] const TickBlock* near() const {
+    return reinterpret_cast<const TickBlock*>(near_.data());
+  }
+
+  static void join_near(TickBlock* ours, const TickBlock* theirs) {
+    const TickBlock first = latest_of(ours[0], theirs[0]);
+    const TickBlock second = latest_of(ours[1], theirs[1]);
+    ours[0] = first;
+    ours[1] = second;
+  }
+
+  [[gnu::noinline]] static void join_far(TickBlock* ours, const TickBlock* theirs,
+                                         std::uint32_t count) {
+#pragma GCC unroll 4
+    for (std::uint32_t i = 0; i < count; ++i) ours[i] = latest_of(ours[i], theirs[i]);
+  }
+
+  [[gnu::noinline]] void widen() {
+    if (far_block_count > far_capacity_) {
+      // Doubling, or adding threads one by one would waste much of the arena.
+      far_capacity_ = std::bit_ceil(far_block_count);
+      auto* blocks = reinterpret_cast<TickBlock*>(arena.allocate<Tick>(far_capacity_ * kLanes));
+      for (std::uint32_t i = 0; i < far_size_; ++i) blocks[i] = far_[i];
+      far_ = blocks;
+    }
+    for (std::uint32_t i = far_size_; i < far_block_count; ++i) far_[i] = TickBlock{};
+    far_size_ = far_block_count;
+  }
+
+  alignas(TickBlock) std::array<Tick, kNearThreads> near_{};
+  TickBlock* far_ = nullptr;
+  std::uint32_t far_size_ = 0;
+  std::uint32_t far_capacity_ = 0;
 };
 
 }  // namespace poolcheck::scheduler

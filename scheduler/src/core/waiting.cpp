@@ -44,7 +44,7 @@ constexpr Time kOrdinaryDelay = 1'000'000;
 void await_available(Thread& self, bool available, Time deadline) {
   Object& object = *self.pending.object;
   object.waiting.insert(self.id);
-  if (!available) run.enabled.erase(self.id);
+  run.enabled.erase_if(!available, self.id);
   if (deadline != kNever) {
     require_fine_grain();
     start_deadline(self, deadline);
@@ -55,8 +55,9 @@ void await_available(Thread& self, bool available, Time deadline) {
 }
 
 Wake await_wake(Thread& self, Time deadline, Spurious spurious) {
-  Object* object = self.pending.object;
-  if (object != nullptr) object->waiting.insert(self.id);
+  Object& object = *self.pending.object;
+  object.waiting.insert(self.id);
+  announcements.lots[self.id] = 0;
   run.enabled.erase(self.id);
   self.notifier = kNoThread;
   self.notified_at = 0;
@@ -68,11 +69,11 @@ Wake await_wake(Thread& self, Time deadline, Spurious spurious) {
   }
   take_turn(self);
   if (self.wake != Wake::prompted) {
-    if (object != nullptr) object->waiting.erase(self.id);
+    object.waiting.erase(self.id);
     end_wait(self);
   }
-  if (is_recording() && object != nullptr) [[unlikely]] {
-    record_wake(self, *object);
+  if (is_recording() && &object != &no_object) [[unlikely]] {
+    record_wake(self, object);
   }
   return self.wake;
 }
@@ -91,7 +92,7 @@ void wake(Thread& self, Object& object, Thread& waiter) {
 [[gnu::noinline]] Thread& choose_waiter(Thread& self, const ThreadSet& waiters) {
   if (waiters.has_one()) return threads[waiters.first()];
   if (is_being_fair()) return threads[waiters.at(run.steps % waiters.size())];
-  return threads[choose_thread(self, ChoiceKind::waiter, waiters)];
+  return choose_among_waiters(self, waiters);
 }
 
 void sleep_until(Thread& self, Time deadline, Site site) {

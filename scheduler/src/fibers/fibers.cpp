@@ -22,6 +22,7 @@
 #include "fibers/file_changes.hpp"
 #include "fibers/heap.hpp"
 #include "fibers/libraries.hpp"
+#include "fibers/private_stacks.hpp"
 #include "fibers/race_detector.hpp"
 #include "fibers/real_threads.hpp"
 #include "fibers/resources.hpp"
@@ -43,10 +44,8 @@ using boost::context::detail::make_fcontext;
 using boost::context::detail::transfer_t;
 
 struct Fibers {
-  std::array<fcontext_t, kMaxThreads> suspended{};
   fcontext_t host = nullptr;
   fcontext_t abandoned = nullptr;
-  Thread* starting = nullptr;
   void (*program)() = nullptr;
 
   // The main thread's stack at the checkpoint.
@@ -56,6 +55,7 @@ struct Fibers {
 
   bool has_snapshot = false;
   bool must_prepare = true;
+  bool must_retry = false;
   ThreadId wanted_slots = 8;
   const char* obstacle = nullptr;
 };
@@ -74,14 +74,14 @@ fcontext_t make_fiber(std::uintptr_t stack_top) {
 }
 
 void run_program() { fibers.program(); }
-void run_starting_thread() { thread_main(*fibers.starting); }
+void run_starting_thread() { thread_main(*run.running); }
 
 void jump_to_host(fcontext_t& from) {
   trap_system_calls = false;
   if (pthread_self() != threads[0].handle) use_thread_storage(threads[0].handle);
   current = nullptr;
   run.concluded = true;
-  run.accesses_are_routine = false;
+  set_accesses_routine(false);
   if (fibers.host == nullptr) {
     constexpr std::size_t kHostStack = 64 << 20;
     refresh_modules();
@@ -134,8 +134,11 @@ void take_snapshot() {
 
 [[gnu::noinline]] void prepare_and_retry() {
   fibers.must_prepare = true;
+  run_schedule_again();
   engine::conclude();
 }
+
+void run_schedule_again() { fibers.must_retry = true; }
 
 void engine::retry_with_fine_grain() {
   forbid_coarse_grain();
@@ -186,14 +189,16 @@ bool engine::execute(bool show_output) {
   if (fibers.must_prepare) take_snapshot();
   rewind_process(show_output);
   if (watches_plain_accesses()) restore_erased_calls();
+  fibers.must_retry = false;
   begin_race_detection();
-  run.accesses_are_routine = run.rules.memory_checks && !show_output;
+  if (threads[0].stack_size != 0) open_private_window(threads[0], fibers.main_stack_top);
+  set_accesses_routine(run.rules.memory_checks && !show_output);
   if (show_output) std::setvbuf(stdout, nullptr, _IOLBF, 0);
   trap_system_calls = true;
   jump(fibers.host, fibers.checkpoint);
-  if (show_output && !fibers.must_prepare) fflush_unlocked(stdout);
+  if (show_output && !fibers.must_retry) fflush_unlocked(stdout);
   end_changing_files();
-  return !fibers.must_prepare;
+  return !fibers.must_retry;
 }
 
 void engine::execute_for_debugger() {
@@ -211,12 +216,12 @@ void give_slot(Thread& thread, const Slot& slot) {
   thread.handle = slot.handle;
   thread.stack_begin = stack_begin_of(thread.id);
   thread.stack_size = kStackSize;
-  fibers.suspended[thread.id] = make_fiber<run_starting_thread>(slot.stack_top);
+  thread.context = make_fiber<run_starting_thread>(slot.stack_top);
 }
 
 void enter_fiber(Thread& thread) {
-  fibers.starting = &thread;
-  jump(fibers.abandoned, fibers.suspended[thread.id]);
+  run.running = &thread;
+  jump(fibers.abandoned, thread.context);
 }
 
 void engine::create(Thread& thread) {
@@ -225,7 +230,9 @@ void engine::create(Thread& thread) {
     fibers.wanted_slots = std::min<ThreadId>(kMaxThreads, 4 * prepared_slots());
     prepare_and_retry();
   }
-  give_slot(thread, fresh_slot(thread.id));
+  const Slot slot = fresh_slot(thread.id);
+  give_slot(thread, slot);
+  open_private_window(thread, slot.stack_top);
 }
 
 void engine::switch_to(Thread& from, Thread& to) {
@@ -233,9 +240,9 @@ void engine::switch_to(Thread& from, Thread& to) {
     pass_baton(to);
     return await_baton(from);
   }
-  fibers.starting = &to;
+  run.running = &to;
   use_thread_storage(to.handle);
-  jump(fibers.suspended[from.id], fibers.suspended[to.id]);
+  jump(from.context, to.context);
 }
 
 void engine::leave(Thread& from, Thread& to) {

@@ -2,9 +2,11 @@
 #include "core/ending.hpp"
 #include "core/engine.hpp"
 #include "core/interpose.hpp"
+#include "core/plain_access.hpp"
 #include "core/recorder.hpp"
 #include "fibers/call_patches.hpp"
 #include "fibers/heap.hpp"
+#include "fibers/private_stacks.hpp"
 #include "fibers/race_detector.hpp"
 
 namespace poolcheck::scheduler {
@@ -14,7 +16,10 @@ void engine::released(const void* /*key*/) {}
 void engine::acquired(const void* /*key*/) {}
 void engine::suspend_checks(bool /*suspended*/) {}
 
-void engine::skip_hook(Site site, void* hook) { erase_call(site, hook, Patch::until_undone); }
+// The next batch puts the calls back, and changing code costs as much as many schedules' calls.
+void engine::skip_hook(Site site, void* hook) {
+  if (run.is_in_long_batch) erase_call(site, hook, Patch::until_undone);
+}
 
 void engine::check_not_freed(Thread& self, std::uintptr_t address) {
   if (run.rules.memory_checks && is_freed(address)) [[unlikely]] {
@@ -22,11 +27,22 @@ void engine::check_not_freed(Thread& self, std::uintptr_t address) {
   }
 }
 
+[[gnu::noinline, gnu::flatten]] static void check_slowly(Thread& self, std::uintptr_t address,
+                                                         std::size_t size, AccessKind kind) {
+  engine::check_access(self, address, size, kind, self.pending.site);
+}
+
+void engine::check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size,
+                                 AccessKind kind) {
+  if (accesses_are_routine() &&
+      (is_private(self, address, size) || try_check_atomic_quickly(self, address, size, kind))) {
+    return;
+  }
+  check_slowly(self, address, size, kind);
+}
+
 void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                           Site site) {
-  const bool is_atomic = kind == AccessKind::atomic_read || kind == AccessKind::atomic_write;
-  if (is_atomic && run.accesses_are_routine && try_check_atomic_quickly(self, address, size, kind))
-    return;
   if (!run.rules.memory_checks) return;
   if (is_freed(address)) end_by_use_after_free(self, address, size, kind, site, "");
   if (!run.past_checkpoint) return;
@@ -36,9 +52,9 @@ void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size
 
 bool engine::try_routine_access(Thread& self, std::uintptr_t address, std::size_t size,
                                 AccessKind kind) {
-  if (size != 2 * kWord) return try_check_quickly(self, address, size, kind);
-  return try_check_quickly(self, address, kWord, kind) &&
-         try_check_quickly(self, address + kWord, kWord, kind);
+  if (is_private(self, address, size)) return true;
+  if (size <= kWord) return try_check_quickly(self, address, size, kind);
+  return try_check_words_quickly(self, address, size, kind);
 }
 
 POOLCHECK_EXPORT void __tsan_init() {}
@@ -59,7 +75,7 @@ POOLCHECK_EXPORT void __tsan_release(void* key) {
 POOLCHECK_EXPORT void __tsan_ignore_thread_begin() {
   if (current == nullptr) return;
   ++current->unchecked_depth;
-  run.accesses_are_routine = false;
+  set_accesses_routine(false);
 }
 POOLCHECK_EXPORT void __tsan_ignore_thread_end() {
   if (current != nullptr) --current->unchecked_depth;

@@ -5,6 +5,8 @@
 
 #include "core/ending.hpp"
 #include "core/mapped.hpp"
+#include "fibers/private_stacks.hpp"
+#include "fibers/records.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
@@ -15,18 +17,10 @@ constexpr std::size_t kLongestRange = 64 << 10;
 constinit ReservedVector<std::uintptr_t, kChunkCount> chunks_in_use;
 Tick first_tick_before = 0;
 
-[[gnu::noinline]] Cell* new_chunk() {
-  auto* chunk = static_cast<Cell*>(reserve(kCellsPerChunk * sizeof(Cell)));
-  chunks_in_use.push_back(reinterpret_cast<std::uintptr_t>(chunk));
-  return chunk;
-}
-
-Cell& cell_of(std::uintptr_t address) {
-  Cell*& chunk = chunk_of(address);
-  if (chunk == nullptr) [[unlikely]] {
-    chunk = new_chunk();
-  }
-  return cell_in(chunk, address);
+[[gnu::noinline]] std::uintptr_t origin_of_new_chunk(std::uintptr_t word) {
+  const auto chunk = reinterpret_cast<std::uintptr_t>(reserve(kCellsPerChunk * sizeof(Cell)));
+  chunks_in_use.push_back(chunk);
+  return chunk - (word >> kChunkBits) * kCellsPerChunk * sizeof(Cell);
 }
 
 [[gnu::noinline]] void report(Thread& self, std::uintptr_t word, Record access, Record earlier,
@@ -39,69 +33,91 @@ Cell& cell_of(std::uintptr_t address) {
     found_race(self, {address, size, kind, site, earlier.thread(), earlier.kind()});
 }
 
-void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKind kind, Site site) {
-  const Record access(self.tick, self.id, bytes, kind);
-  Cell& cell = cell_of(word);
-  const std::size_t home = home_of(access, self);
-  std::size_t best_place = SIZE_MAX;  // With the cost of taking it above the index.
-#pragma GCC unroll 4
-  for (std::size_t place = 0; place < cell.size(); ++place) {
-    // A stale write away from home would bar the quick path.
-    const Record record = cell[place] = cell[place].is_stale() ? Record{} : cell[place];
-    const bool ordered = record.happened_before(self);
-    if (!ordered && access.conflicts_with(record)) report(self, word, access, record, kind, site);
-    // An ordered access is less likely to race later than an unordered one, and a read than a
-    // write.
-    const bool is_redundant = record.is_sibling(access) || (ordered && access.covers(record));
-    const std::size_t loss = is_redundant ? 0 : (ordered ? 1 : 3) + (record.writes() ? 1 : 0);
-    const std::size_t cost = 4 * loss + (record.is_sibling(access) ? 0 : place == home ? 1 : 2);
-    best_place = std::min(best_place, cost * cell.size() + place);
+[[gnu::noinline]] void check_freed_word(Thread& self, std::uintptr_t word, const Cell& cell,
+                                        Site site) {
+  for (const Record record : cell) {
+    if (!record.happened_before(self)) report(self, word, record, record, AccessKind::free, site);
   }
-  Record& record = cell[best_place % cell.size()];
-  if (self.unchecked_depth == 0) record = record.is_sibling(access) ? record | access : access;
+}
+
+[[gnu::noinline]] void report_conflicts(Thread& self, std::uintptr_t word, const Cell& cell,
+                                        Record access, AccessKind kind, Site site) {
+  for (const Record record : cell) {
+    if (!record.happened_before(self) && access.conflicts_with(record)) {
+      report(self, word, access, record, kind, site);
+    }
+  }
+}
+
+// Weighs the four records at once.
+void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKind kind, Site site) {
+  const Record access(self, bytes, kind);
+  Cell& cell = cell_of(word);
+  if (cell[0].is_private()) [[unlikely]] {
+    return touch_private_word(self, word);
+  }
+  const Records records(cell);
+  const Flags unordered = records.are_unknown_to(*self.clock);
+  if (any_of(unordered & records.conflict_with(access))) [[unlikely]] {
+    report_conflicts(self, word, cell, access, kind, site);
+  }
+  if (self.unchecked_depth != 0) return;
+  // An ordered access is less likely to race later than an unordered one, and a read than a write.
+  const Flags places = {0, 1, 2, 3};
+  const Flags sibling = records.are_siblings_of(access);
+  const Flags redundant = sibling | (~unordered & records.are_covered_by(access));
+  const Flags loss = ~redundant & (1 + (unordered & 2) + (records.write() & 1));
+  const Flags distance = ~sibling & (2 + (places == static_cast<int>(home_of(access, self))));
+  const std::size_t place = least_of((loss * 4 + distance) * 4 + places) % 4;
+  // A stale write away from home would bar the quick path.
+  records.store_without_stale(cell);
+  cell[place] = access.with_sibling(cell[place]);
 }
 
 }  // namespace
 
-[[gnu::noinline, gnu::flatten]] void check_for_races(Thread& self, std::uintptr_t address,
-                                                     std::size_t size, AccessKind kind, Site site) {
+Cell& cell_of(std::uintptr_t word) {
+  word %= kChunkCount << kChunkBits;  // A wild pointer is to fault in the program, not here.
+  std::uintptr_t& origin = chunk_origin_of(word);
+  if (origin == 0) [[unlikely]] {
+    origin = origin_of_new_chunk(word);
+  }
+  return cell_at(origin, word);
+}
+
+[[gnu::flatten]] void check_for_races(Thread& self, std::uintptr_t address, std::size_t size,
+                                      AccessKind kind, Site site) {
   const std::uintptr_t end = address + std::min(size, kLongestRange);
   while (address < end) {
     const std::uintptr_t offset = address % kWord;
     const std::size_t part = std::min(kWord - offset, end - address);
-    const bool is_plain = kind == AccessKind::read || kind == AccessKind::write;
-    if (self.unchecked_depth != 0 || !is_plain || !try_check_quickly(self, address, part, kind)) {
-      check_word(self, address - offset, bytes_of(offset, part), kind, site);
-    }
+    check_word(self, address - offset, bytes_of(offset, part), kind, site);
     address += part;
   }
 }
 
 void check_and_mark_free(Thread& self, std::uintptr_t address, std::size_t size, Site site) {
   const Record mark = Record::of_free();
+  const Tick last_stale = run.first_tick - 1;
+  const ThreadClock& clock = *self.clock;
   const std::uintptr_t end = address + std::min(size, kLongestRange);
-  Cell* next = nullptr;
-  for (std::uintptr_t word = address; word < end; word += kWord) {
-    const bool starts_chunk = word == address || word % (kCellsPerChunk * kWord) == 0;
-    Cell& cell = starts_chunk ? cell_of(word) : *next;
-    next = &cell + 1;
-    // Much of a block is never touched, and then even the records' union is stale.
-    if (!(cell[0] | cell[1] | cell[2] | cell[3]).is_stale()) {
-      for (const Record record : cell) {
-        if (!record.happened_before(self))
-          report(self, word, record, record, AccessKind::free, site);
+  for (std::uintptr_t word = address; word < end;) {
+    const std::uintptr_t end_in_chunk = std::min(end, align_up(word + 1, kCellsPerChunk * kWord));
+    for (Cell* cell = &cell_of(word); word < end_in_chunk; word += kWord, ++cell) {
+      if (any_of(Records::are_live(*cell, last_stale)) && !are_all_known(*cell, clock))
+          [[unlikely]] {
+        check_freed_word(self, word, *cell, site);
       }
+      reset_cell(*cell, mark);
     }
-    cell = {mark, {}, {}, {}};
   }
 }
 
 void begin_race_detection() {
-  if (shadow_chunks == nullptr)
-    shadow_chunks = static_cast<Cell**>(reserve(kChunkCount * sizeof(void*)));
   if (run.first_tick < std::exchange(first_tick_before, run.first_tick)) {
     for (const std::uintptr_t chunk : chunks_in_use)
       wipe(reinterpret_cast<void*>(chunk), kCellsPerChunk * sizeof(Cell));
+    forget_private_windows();
   }
 }
 

@@ -8,35 +8,70 @@
 
 namespace poolcheck::scheduler {
 
+// The cell of an access within one word, if it has one yet.
+inline Cell* existing_cell(std::uintptr_t address, std::size_t size) {
+  const std::uintptr_t origin = chunk_origin_of(address);
+  const std::uintptr_t offset = address % kWord;
+  if (origin == 0 || (size == kWord ? offset != 0 : offset + size > kWord)) [[unlikely]] {
+    return nullptr;
+  }
+  Cell* cell = &cell_at(origin, size == kWord ? address : address - offset);
+  if (cell == nullptr) __builtin_unreachable();
+  return cell;
+}
+
+inline bool are_all_known(const Cell& cell, const ThreadClock& clock) {
+  return cell[0].is_known_to(clock) && cell[1].is_known_to(clock) && cell[2].is_known_to(clock) &&
+         cell[3].is_known_to(clock);
+}
+
+inline bool try_note_read(const Thread& self, Cell& cell, Record access) {
+  Record& home = cell[self.read_home];
+  if (!cell[0].is_known_to(*self.clock) || !home.is_known_to(*self.clock) ||
+      (cell[1] | cell[2] | cell[3]).writes()) [[unlikely]] {
+    return false;
+  }
+  // An ordered read of the neighbouring bytes is let go: a race with it also shows in the
+  // schedules where the write comes first.
+  home = access.bytes() == kWholeWord ? access : access.with_sibling(home);
+  return true;
+}
+
+inline bool try_note_write(const Thread& self, Cell& cell, Record access) {
+  if (!are_all_known(cell, *self.clock)) [[unlikely]] {
+    return false;
+  }
+  if (access.bytes() == kWholeWord) {
+    reset_cell(cell, access);  // It covers them all.
+    return true;
+  }
+  const Record merged = access.with_sibling(cell[0]);
+  if (!merged.covers(cell[0].unless_stale())) [[unlikely]] {
+    return false;
+  }
+  cell[0] = merged;
+  return true;
+}
+
 // Handles nearly every plain access: one within a word that races with nothing and can go to its
-// home. Returns false, having changed nothing, for any other. The conditions are added
-// up, not branched on, since they depend on the schedule and would be mispredicted.
+// home. Returns false, having changed nothing, for any other.
 inline bool try_check_quickly(const Thread& self, std::uintptr_t address, std::size_t size,
                               AccessKind kind) {
-  Cell* chunk = chunk_of(address);
-  const std::uintptr_t offset = address % kWord;
-  if (chunk == nullptr || offset + size > kWord) return false;
-  Cell& cell = cell_in(chunk, address);
-  const Record access(self.tick, self.id, bytes_of(offset, size), kind);
-  Record& home = cell[home_of(access, self)];
-  const auto count = [](bool obstacle) { return static_cast<int>(obstacle); };
-  int obstacles = count(!cell[0].happened_before(self));
-  if (access.writes()) {
-    for (std::size_t i = 1; i < cell.size(); ++i)
-      obstacles |= count(!cell[i].happened_before(self));
-  } else {
-    obstacles |= count(!home.happened_before(self)) | count((cell[1] | cell[2] | cell[3]).writes());
+  Cell* cell = existing_cell(address, size);
+  if (cell == nullptr) return false;
+  const Record access(self, size == kWord ? kWholeWord : bytes_of(address % kWord, size), kind);
+  return kind == AccessKind::write ? try_note_write(self, *cell, access)
+                                   : try_note_read(self, *cell, access);
+}
+
+// The same for a short run of whole words, some of which may have been noted when it gives up.
+inline bool try_check_words_quickly(const Thread& self, std::uintptr_t address, std::size_t size,
+                                    AccessKind kind) {
+  constexpr std::size_t kLongestRun = 256;
+  if (size % kWord != 0 || size > kLongestRun) return false;
+  for (std::size_t offset = 0; offset < size; offset += kWord) {
+    if (!try_check_quickly(self, address + offset, kWord, kind)) return false;
   }
-  Record merged = access;
-  if (size != kWord) {
-    merged = home.is_sibling(access) ? home | access : access;
-    // An ordered read of the neighbouring bytes is let go: a race with it also shows in the
-    // schedules where the write comes first.
-    if (access.writes()) obstacles |= count(!merged.covers(home)) & count(!home.is_stale());
-  }
-  if (obstacles != 0) return false;
-  if (size == kWord && access.writes()) cell = {};  // It covers them all.
-  home = merged;
   return true;
 }
 
@@ -44,22 +79,20 @@ inline bool try_check_quickly(const Thread& self, std::uintptr_t address, std::s
 // earlier atomic one that it is ordered after, whatever that one's kind.
 inline bool try_check_atomic_quickly(const Thread& self, std::uintptr_t address, std::size_t size,
                                      AccessKind kind) {
-  Cell* chunk = chunk_of(address);
-  const std::uintptr_t offset = address % kWord;
-  if (chunk == nullptr || offset + size > kWord) return false;
-  Cell& cell = cell_in(chunk, address);
-  const Record access(self.tick, self.id, bytes_of(offset, size), kind);
+  Cell* found = existing_cell(address, size);
+  if (found == nullptr) return false;
+  Cell& cell = *found;
   Record& home = cell[self.read_home];
-  int obstacles = static_cast<int>(!home.happened_before(self)) |
-                  (static_cast<int>(home.is_plain()) & static_cast<int>(!home.is_stale()));
-  for (const Record record : cell) {
-    obstacles |=
-        static_cast<int>(record.is_plain()) & static_cast<int>(!record.happened_before(self));
+  if (!cell[0].is_known_to(*self.clock) || !home.is_known_to(*self.clock)) return false;
+  if ((cell[1] | cell[2] | cell[3]).is_plain() &&
+      (home.unless_stale().is_plain() || !are_all_known(cell, *self.clock))) {
+    return false;
   }
-  if (obstacles != 0) return false;
-  home = home.is_sibling(access) ? home | access : access;
+  home = Record(self, bytes_of(address % kWord, size), kind).with_sibling(home);
   return true;
 }
+
+Cell& cell_of(std::uintptr_t word);
 
 void check_for_races(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                      Site site);

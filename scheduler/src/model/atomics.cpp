@@ -24,31 +24,28 @@ std::uint64_t digest(T value) {
   }
 }
 
-[[gnu::flatten]] Object& take_atomic_turn(Thread& self, OperationKind kind,
-                                          const volatile void* address, std::uint8_t size,
-                                          int order, Site site) {
-  Object& object = announce(self, kind, site, address, ObjectKind::atomic);
-  self.pending.size = size;
+template <OperationKind Kind>
+[[gnu::noinline, gnu::flatten]] Object& take_atomic_turn(Thread& self, const volatile void* address,
+                                                         int order, Site site) {
+  Object& object = announce(self, Kind, site, address, ObjectKind::atomic);
   self.pending.memory_order = static_cast<std::uint8_t>(order);
   take_turn(self);
   return object;
 }
 
-// The race check comes after the acquire and before the release: both belong to this access.
 template <class T>
-T read_atomic(Thread& self, Object& object, T newest, int order, bool must_be_newest,
-              AccessKind kind) {
+T read_atomic(Thread& self, Object& object, T newest, int order, bool must_be_newest) {
   constexpr bool kWide = sizeof(T) > sizeof(std::uint64_t);
-  const std::uint64_t value =
-      read_location(self, object, {digest(newest), sizeof(T), order, must_be_newest || kWide});
-  engine::check_access(self, object.address, sizeof(T), kind, self.pending.site);
+  const std::uint64_t value = read_location(
+      self, object,
+      {digest(newest), order, sizeof(T), must_be_newest || kWide, AccessKind::atomic_read});
   return kWide ? newest : static_cast<T>(value);
 }
 
-template <class T>
-void write_atomic(Thread& self, Object& object, volatile T* address, T value, int order,
-                  bool is_update) {
-  write_location(self, object, {digest<T>(*address), digest(value), sizeof(T), order, is_update});
+template <auto Apply, class T>
+void write_atomic(Thread& self, Object& object, volatile T* address, T value, int order) {
+  Apply(self, object,
+        {digest<T>(*address), digest(value), order, sizeof(T), AccessKind::atomic_write});
   this_step().value = static_cast<std::uint64_t>(value);
   *address = value;
 }
@@ -73,8 +70,8 @@ T load_atomic(const volatile T* address, int order, Site site) {
     }
   }
   Thread& self = *current;
-  Object& object = take_atomic_turn(self, OperationKind::load, address, sizeof(T), order, site);
-  return read_atomic<T>(self, object, *address, order, false, AccessKind::atomic_read);
+  Object& object = take_atomic_turn<OperationKind::load>(self, address, order, site);
+  return read_atomic<T>(self, object, *address, order, false);
 }
 
 template <class T>
@@ -84,18 +81,17 @@ void store_atomic(volatile T* address, T value, int order, Site site) {
     return;
   }
   Thread& self = *current;
-  Object& object = take_atomic_turn(self, OperationKind::store, address, sizeof(T), order, site);
-  engine::check_access(self, object.address, sizeof(T), AccessKind::atomic_write, site);
-  write_atomic(self, object, address, value, order, false);
+  Object& object = take_atomic_turn<OperationKind::store>(self, address, order, site);
+  write_atomic<write_location>(self, object, address, value, order);
 }
 
 template <class T, class Change>
 T update_atomic(volatile T* address, int order, Site site, Change change) {
   if (current == nullptr) return update_for_real(address, change);
   Thread& self = *current;
-  Object& object = take_atomic_turn(self, OperationKind::update, address, sizeof(T), order, site);
-  const T old = read_atomic<T>(self, object, *address, order, true, AccessKind::atomic_write);
-  write_atomic<T>(self, object, address, change(old), order, true);
+  Object& object = take_atomic_turn<OperationKind::update>(self, address, order, site);
+  const T old = *address;
+  write_atomic<update_location, T>(self, object, address, change(old), order);
   return old;
 }
 
@@ -110,15 +106,14 @@ bool compare_exchange(volatile T* address, T& expected, T desired, int order, in
     return expected == wanted;
   }
   Thread& self = *current;
-  Object& object = take_atomic_turn(self, OperationKind::update, address, sizeof(T), order, site);
+  Object& object = take_atomic_turn<OperationKind::update>(self, address, order, site);
   const T found = *address;
   if (found == expected && (strength == Strength::strong || !run.rules.weak_memory ||
                             choose_value(self, ChoiceKind::weak_cas, 2) == 0)) {
-    read_atomic(self, object, found, order, true, AccessKind::atomic_write);
-    write_atomic(self, object, address, desired, order, true);
+    write_atomic<update_location>(self, object, address, desired, order);
     return true;
   }
-  read_atomic(self, object, found, failure_order, true, AccessKind::atomic_read);
+  read_atomic(self, object, found, failure_order, true);
   this_step().result = found == expected ? StepResult::spurious : StepResult::failed;
   expected = found;
   return false;

@@ -37,7 +37,7 @@ POOLCHECK_EXPORT int pthread_barrier_wait(pthread_barrier_t* barrier) {
   }
   // Each waiter takes this round's clock now, before a quick thread adds the next round to it.
   for (const ThreadId id : object.waiting) {
-    threads[id].clock.join(object.clock);
+    object.clock.pass_to(*threads[id].clock);
     wake(self, object, threads[id]);
   }
   acquire_from(self, object.clock);

@@ -35,10 +35,9 @@ void unblock_destroyer(Object& object) {
 void notify(Thread& self, Object& object, Thread& waiter) {
   wake(self, object, waiter);
   Object& mutex = *waiter.mutex_to_retake;
-  waiter.pending.kind = OperationKind::lock;
-  waiter.pending.object = &mutex;
+  set_pending(waiter, OperationKind::lock, mutex, waiter.pending.site);
   mutex.waiting.insert(waiter.id);
-  if (!is_free(*reinterpret_cast<pthread_mutex_t*>(mutex.address))) run.enabled.erase(waiter.id);
+  run.enabled.erase_if(!is_free(*reinterpret_cast<pthread_mutex_t*>(mutex.address)), waiter.id);
 }
 
 int notify_waiters(Thread& self, pthread_cond_t& condition, OperationKind kind, Site site) {
@@ -56,6 +55,10 @@ int notify_waiters(Thread& self, pthread_cond_t& condition, OperationKind kind, 
   }
   unblock_destroyer(object);
   return 0;
+}
+
+[[gnu::noinline]] void lock_again(Thread& self, pthread_mutex_t& mutex, Site site) {
+  lock_mutex(self, mutex, kNever, site);
 }
 
 int wait_on(Thread& self, pthread_cond_t& condition, pthread_mutex_t& mutex, Time deadline,
@@ -78,7 +81,7 @@ int wait_on(Thread& self, pthread_cond_t& condition, pthread_mutex_t& mutex, Tim
     return 0;
   }
   unblock_destroyer(object);
-  lock_mutex(self, mutex, kNever, site);
+  lock_again(self, mutex, site);
   return wake == Wake::timed_out ? ETIMEDOUT : 0;
 }
 

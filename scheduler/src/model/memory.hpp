@@ -10,22 +10,25 @@ namespace poolcheck::scheduler {
 
 struct Read {
   std::uint64_t newest;  // What memory holds.
-  std::uint8_t size;
   int order;
+  std::uint8_t size;
   bool must_be_newest;
+  AccessKind access;  // For the race check; `none` where the access is not the program's.
 };
 
 struct Write {
   std::uint64_t before;
   std::uint64_t after;
-  std::uint8_t size;
   int order;
-  bool is_update;  // The write half of a read-modify-write.
+  std::uint8_t size;
+  AccessKind access;
 };
 
 // Returns the value read. None of these is a step: the caller has taken its turn.
-std::uint64_t read_location(Thread& self, Object& object, const Read& read);
+std::uint64_t read_location(Thread& self, Object& object, Read read);
 void write_location(Thread& self, Object& object, const Write& write);
+// A read-modify-write.
+void update_location(Thread& self, Object& object, const Write& write);
 void apply_fence(Thread& self, int order);
 
 void reset_memory_model();

@@ -26,14 +26,20 @@ bool holds(const Thread& thread, const pthread_mutex_t& mutex) {
   return mutex.__data.__owner == owner_tag(thread);
 }
 bool can_nest(const Thread& thread, const pthread_mutex_t& mutex) {
-  return holds(thread, mutex) && type_of(mutex) == PTHREAD_MUTEX_RECURSIVE;
+  return type_of(mutex) == PTHREAD_MUTEX_RECURSIVE && holds(thread, mutex);
+}
+
+[[gnu::noinline]] void check_unusual_mutex(Thread& self, const pthread_mutex_t& mutex) {
+  const bool destroyed = mutex.__data.__kind == kDestroyedMutex;
+  check_usable(self, &mutex, destroyed, "a destroyed mutex");
+  if (!destroyed) end_at(self.pending.site, Ending::unsupported, "robust mutexes");
 }
 
 void check_mutex(Thread& self, const pthread_mutex_t& mutex) {
-  check_usable(self, &mutex, mutex.__data.__kind == kDestroyedMutex, "a destroyed mutex");
-  if ((mutex.__data.__kind & kRobustMutex) != 0 && mutex.__data.__kind != kDestroyedMutex)
-      [[unlikely]] {
-    end_at(self.pending.site, Ending::unsupported, "robust mutexes");
+  engine::check_not_freed(self, reinterpret_cast<std::uintptr_t>(&mutex));
+  // A destroyed one has every bit set.
+  if ((mutex.__data.__kind & kRobustMutex) != 0) [[unlikely]] {
+    check_unusual_mutex(self, mutex);
   }
 }
 
@@ -99,9 +105,10 @@ int release_mutex(Thread& self, Object& object, pthread_mutex_t& mutex) {
 }
 
 int lock_mutex(Thread& self, pthread_mutex_t& mutex, Time deadline, Site site) {
-  if (holds(self, mutex) && type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK) return EDEADLK;
+  if (type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK && holds(self, mutex)) [[unlikely]]
+    return EDEADLK;
   Object& object = announce(self, OperationKind::lock, site, &mutex, ObjectKind::mutex);
-  const auto available = [&] { return is_free(mutex) || can_nest(self, mutex); };
+  const auto available = [&] { return can_nest(self, mutex) || is_free(mutex); };
   await_available(self, available(), deadline);
   if (deadline != kNever && !available()) {
     this_step().result = StepResult::timed_out;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <new>
 #include <string_view>
 
 #include "core/ending.hpp"
@@ -24,24 +25,26 @@ namespace {
 // only when it must be, which also keeps one column a thread in reports.
 Thread& vacant_slot(Thread& self) {
   if (run.slots < kMaxThreads) {
-    Thread& fresh = threads[run.slots];
-    fresh = {};
+    Thread& fresh = *new (&threads[run.slots]) Thread;
     fresh.id = run.slots++;
-    fresh.clock.live_in(clock_rooms[fresh.id]);
-    fresh.tick = run.first_tick - 1;
+    fresh.clock = &thread_clocks[fresh.id];
+    fresh.clock->start_at(run.first_tick - 1);
+    fresh.set_tick(run.first_tick - 1);
+    if (fresh.id >= kNearThreads) far_block_count = (fresh.id - kNearThreads) / kLanes + 1;
+    if (fresh.id >= ThreadSet::kWordBits) run.routine_until = 0;
     return fresh;
   }
   Thread* vacant = nullptr;
   for (Thread& thread : std::span(threads).subspan(1)) {
     if (!thread.reaped) continue;
     vacant = &thread;
-    if (self.clock[thread.id] + 1 >= thread.tick) break;
+    if ((*self.clock)[thread.id] + 1 >= thread.tick()) break;
   }
   if (vacant == nullptr) end_schedule(Ending::limit, "more than 512 threads existed at once");
   const Thread old = *vacant;
   *vacant = {};
   vacant->id = old.id;
-  vacant->tick = old.tick;
+  vacant->epoch = old.epoch;
   vacant->clock = old.clock;
   return *vacant;
 }
@@ -137,10 +140,10 @@ POOLCHECK_HOT_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t*
   child.name = self.name;
   child.routine = routine;
   child.argument = argument;
-  child.pending.site = reinterpret_cast<Site>(routine);
+  set_pending(child, OperationKind::start, no_object, reinterpret_cast<Site>(routine));
   engine::create(child);
   *handle = child.handle;
-  child.clock.join(self.clock);
+  child.clock->join(*self.clock);
   advance_tick(child);
   advance_tick(self);
   run.enabled.insert(child.id);

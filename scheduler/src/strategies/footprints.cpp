@@ -9,8 +9,7 @@ std::size_t copy_footprints(std::span<Footprint> footprints) {
   const auto events = profile.events();
   const std::size_t count = std::min(events.size(), footprints.size());
   std::ranges::transform(events.first(count), footprints.begin(), [](const Event& event) {
-    const auto place = (event.site & 0xfff) ^ static_cast<unsigned>(event.kind) << 11;
-    return Footprint{static_cast<std::uint16_t>(place), event.thread};
+    return Footprint{place_of(event.site, event.kind), event.thread};
   });
   return count;
 }

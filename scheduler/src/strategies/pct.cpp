@@ -4,6 +4,7 @@
 #include <array>
 
 #include "poolcheck/scheduler/host.hpp"
+#include "strategies/lanes.hpp"
 #include "strategies/profile.hpp"
 #include "strategies/strategy.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 
 class Pct final : public Strategy {
   static constexpr std::uint32_t kMostChanges = 5;
-  static constexpr std::uint32_t kLowestInitial = 1U << 31;
+  static constexpr std::uint32_t kFirstDemoted = kRankLimit / 2;
 
   void begin(const Plan& /*plan*/) override {
     constexpr std::uint32_t kGuessedLength = 64;
@@ -23,9 +24,7 @@ class Pct final : public Strategy {
     }
     std::sort(changes_.begin(), changes_.end());
     next_change_ = 0;
-    ranked_slots_ = 0;
-    led_ = {};
-    bottom_ = kLowestInitial;
+    forget_ranks();
   }
 
   ThreadId pick(const ThreadSet& options, const Thread& previous) override {
@@ -36,38 +35,31 @@ class Pct final : public Strategy {
     } else if (previous.pending.kind == OperationKind::yield && random_.one_in(8)) {
       on_spin(previous);
     }
-    // The best of a set is also the best of any part of it that it belongs to.
-    const bool is_crowd = run.slots > kCrowd && options.size() > kCrowd;
-    if (is_crowd && options.contains(leader_) && led_.includes(options)) return leader_;
-    std::uint64_t best = 0;
-    for (const ThreadId id : options)
-      best = std::max(best, std::uint64_t{priorities_[id]} << 16 | id);
-    if (is_crowd) {
-      leader_ = static_cast<ThreadId>(best);
-      led_ = options;
-    }
-    return static_cast<ThreadId>(best);
+    return first_by_rank(options, [this](std::size_t octet) { return lanes_of(ranks_, octet); });
   }
 
   void on_spin(const Thread& thread) override {
+    if (bottom_ == kRankLimit) forget_ranks();
     rank_new_threads();
-    priorities_[thread.id] = --bottom_;
-    if (run.slots > kCrowd) led_ = {};
+    ranks_[thread.id] = bottom_++;
+  }
+
+  void forget_ranks() {
+    ranked_slots_ = 0;
+    bottom_ = kFirstDemoted;
   }
 
   void rank_new_threads() {
     for (; ranked_slots_ < run.slots; ++ranked_slots_) {
-      priorities_[ranked_slots_] = kLowestInitial + random_.below(kLowestInitial);
+      ranks_[ranked_slots_] = random_.below(kFirstDemoted);
     }
   }
 
-  std::array<std::uint32_t, kMaxThreads> priorities_{};
+  alignas(Lanes) std::array<std::uint16_t, kMaxThreads> ranks_{};
   std::array<std::uint32_t, kMostChanges + 1> changes_{};  // Sorted; the last is never reached.
   std::uint32_t next_change_ = 0;
   std::uint32_t bottom_ = 0;
   ThreadId ranked_slots_ = 0;
-  ThreadId leader_ = 0;
-  ThreadSet led_;
 };
 constinit Pct pct;
 

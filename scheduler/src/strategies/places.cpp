@@ -1,4 +1,4 @@
-// Priorities by place in the code. Every thread that reaches a low place waits there together, so
+// Priorities by place in the code. Every thread that reaches a late place waits there together, so
 // one thread can overtake a hundred as easily as it overtakes one.
 #include "strategies/pos.hpp"
 
@@ -8,29 +8,38 @@ namespace {
 class Places final : public Pos {
   void begin(const Plan& plan) override {
     Pos::begin(plan);
-    salt_ = random_.next() | 1;
+    shuffle();
     // Either all places are ranked, or a few are held back and the rest are level.
-    holds_few_ = random_.one_in(2);
+    lowest_tier_ = in_all_lanes(random_.one_in(2) ? 0x100 * 4 / 5 : 0);
   }
 
-  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& previous) override {
-    return pick_by_tier(options, previous, [&](const Thread& thread) {
-      const auto rank = static_cast<std::uint16_t>(
-          mix(salt_, thread.pending.site + static_cast<Site>(thread.pending.kind)));
-      constexpr std::uint16_t kLevel = 0x10000 / 5;
-      return holds_few_ ? std::min(rank, kLevel) : rank;
+  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& /*previous*/) override {
+    return pick_by_tier<8>(options, [this](std::size_t octet) {
+      Lanes hash = (lanes_of(announcements.places, octet) ^ offset_) * factor_;
+      hash = (hash ^ hash >> 8) * 0x9e37 >> 8;
+      return hash > lowest_tier_ ? hash : lowest_tier_;
     });
   }
 
-  void on_spin(const Thread& /*thread*/) override { salt_ = random_.next(); }
+  void on_spin(const Thread& thread) override {
+    Pos::on_spin(thread);
+    shuffle();
+  }
 
-  std::uint64_t salt_ = 0;
-  bool holds_few_ = false;
+  void shuffle() {
+    const std::uint64_t salt = random_.next();
+    offset_ = in_all_lanes(static_cast<std::uint16_t>(salt));
+    factor_ = in_all_lanes(salt >> 48 | 1);
+  }
+
+  Lanes offset_{};
+  Lanes factor_{};
+  Lanes lowest_tier_{};
 };
-constinit Places places;
+constinit Places by_place;
 
 }  // namespace
 
-Strategy& places_strategy() { return places; }
+Strategy& places_strategy() { return by_place; }
 
 }  // namespace poolcheck::scheduler

@@ -12,6 +12,7 @@ Strategy& strategy_of(StrategyKind kind) {
     case StrategyKind::pct: return pct_strategy();
     case StrategyKind::random: return random_strategy();
     case StrategyKind::places: return places_strategy();
+    case StrategyKind::delay: return delay_strategy();
     case StrategyKind::surw: return surw_strategy();
     case StrategyKind::rff: return rff_strategy();
     case StrategyKind::exhaustive:
@@ -22,9 +23,12 @@ Strategy& strategy_of(StrategyKind kind) {
 
 StrategyKind turn_of(std::uint64_t index) {
   using enum StrategyKind;
-  // The first needs no profile of an earlier schedule.
-  constexpr std::array kRota = {pos, places, surw, pct, pos,    places, rff, pct,
-                                pos, places, surw, pct, random, places, rff, pos};
+  // Delays find most in their first round.
+  if (index % 2 == 1 && has_undelayed_places()) return delay;
+  // The first needs no profile of an earlier schedule. The length is odd, so that every strategy
+  // gets even turns too.
+  constexpr std::array kRota = {pos, delay, places, pos, pct,    places, rff, pct, pos,
+                                rff, surw,  delay,  pct, places, random, pos, surw};
   return kRota[index % kRota.size()];
 }
 
@@ -33,6 +37,7 @@ StrategyKind turn_of(std::uint64_t index) {
 Strategy& begin_strategy(const Plan& plan) {
   if (plan.index == 0) {
     profile.forget();
+    delay_strategy().forget();
     rff_strategy().forget();
   }
   profile.begin(plan.index);

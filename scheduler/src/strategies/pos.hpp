@@ -1,11 +1,11 @@
-// Partial-order sampling (Yuan, Yang and Gu, CAV 2018). Each announced operation gets a random
-// priority and the highest runs; those that conflict with it then draw again.
+// Partial-order sampling (Yuan, Yang and Gu, CAV 2018). Each announced operation draws a lot and
+// the lowest runs; those that conflict with it then draw again.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
+#include "strategies/lanes.hpp"
 #include "strategies/strategy.hpp"
 
 namespace poolcheck::scheduler {
@@ -18,73 +18,43 @@ class Pos : public Strategy {
   ~Pos() = default;
 
   void begin(const Plan& /*plan*/) override {
-    drawn_slots_ = 0;
-    samples_left_ = 0;
+    dice_ = Lanes(_mm_set_epi64x(static_cast<long long>(random_.next()),
+                                 static_cast<long long>(random_.next())));
   }
 
-  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& previous) override {
-    return pick_by_tier(options, previous, [](const Thread&) { return 0; });
+  ThreadId pick(const ThreadSet& options, const Thread& /*previous*/) override {
+    return pick_by_tier<0>(options, [](std::size_t) { return Lanes{}; });
   }
 
-  // Samples among the options of the highest tier. `favourite` may have risen to a higher one.
-  template <class Tier>
-  ThreadId pick_by_tier(const ThreadSet& options, const Thread& favourite, Tier tier) {
-    const ThreadId known_slots = drawn_slots_;
-    for (; drawn_slots_ < run.slots; ++drawn_slots_) draws_[drawn_slots_].operation = ~0U;
-    const auto rank_of = [&](ThreadId id) {
-      const Thread& thread = threads[id];
-      return static_cast<std::uint64_t>(tier(thread)) << 32 |
-             std::uint64_t{priority_of(thread)} << 16 | id;
-    };
-    std::uint64_t best = 0;
-    // In a crowd, a few threads stand for the rest until they fall short of the best tier that was
-    // last seen. That keeps the cost of a step from growing with the crowd.
-    const bool is_crowd = run.slots > kCrowd && options.size() > kCrowd;
-    if (is_crowd && samples_left_ != 0) {
-      --samples_left_;
-      const std::uint64_t dice = random_.next();
-      for (const ThreadId id : {favourite.id, static_cast<ThreadId>(known_slots % run.slots),
-                                static_cast<ThreadId>((dice & 0xffff) * run.slots >> 16),
-                                static_cast<ThreadId>((dice >> 48) * run.slots >> 16)}) {
-        best = std::max(best, rank_of(options.first_from(id)));
-      }
-      if (best >> 32 >= crowd_tier_) return static_cast<ThreadId>(best);
-    }
-    for (const ThreadId id : options) best = std::max(best, rank_of(id));
-    if (is_crowd) {
-      crowd_tier_ = best >> 32;
-      samples_left_ = options.size();
-    }
-    return static_cast<ThreadId>(best);
+  // Or the worst of lots would lose to a spinner for ever.
+  void on_spin(const Thread& /*thread*/) override {
+    std::fill_n(announcements.lots.begin(), run.slots, 0);
   }
+
+  // Samples among the options of the lowest tier. A tier has `Bits` bits.
+  template <int Bits, class TiersOf>
+  ThreadId pick_by_tier(const ThreadSet& options, TiersOf tiers_of) {
+    // A load conflicts with any operation on its object but another load.
+    const Lanes latest = in_all_lanes(announcements.latest);
+    return first_by_rank(options, [=, this](std::size_t octet) {
+      const Lanes differences = (lanes_of(announcements.keys, octet) ^ (latest & kObjectBits)) &
+                                ((latest & kLoads) | kObjectBits);
+      const Lanes tiers = tiers_of(octet);
+      Lanes& lots = lanes_of(announcements.lots, octet);
+      const Lanes drawn = where(equal(differences, Lanes{}) | equal(lots, Lanes{}), roll(), lots);
+      lots = drawn;
+      return tiers << (15 - Bits) | drawn >> (Bits + 1);
+    });
+  }
+
+  static constexpr ObjectKey kObjectBits = 0xffff & ~kKeyFlags;
 
  private:
-  struct Draw {
-    std::uint32_t operation;  // Which of the thread's operations it was made for.
-    std::uint16_t priority;
-  };
+  // A linear congruential generator in each lane. Only the high bits are random enough, and only
+  // they decide.
+  Lanes roll() { return (dice_ = dice_ * 25173 + 13849) | 1; }
 
-  std::uint16_t priority_of(const Thread& thread) {
-    Draw& draw = draws_[thread.id];
-    const int stale = static_cast<int>(draw.operation != thread.operations) |
-                      static_cast<int>(conflicts(thread.pending, run.latest));
-    const auto fresh = static_cast<std::uint16_t>(random_.next());
-    draw = {thread.operations, stale != 0 ? fresh : draw.priority};
-    return draw.priority;
-  }
-
-  // No short circuits: the outcome is random, so a branch on it would be mispredicted.
-  static bool conflicts(const Operation& first, const Operation& second) {
-    return static_cast<bool>(
-        static_cast<int>(first.object == second.object) &
-        static_cast<int>(first.object != nullptr) &
-        static_cast<int>(first.kind != OperationKind::load || second.kind != OperationKind::load));
-  }
-
-  std::array<Draw, kMaxThreads> draws_{};
-  ThreadId drawn_slots_ = 0;
-  std::uint64_t crowd_tier_ = 0;
-  std::uint32_t samples_left_ = 0;
+  Lanes dice_{};
 };
 
 }  // namespace poolcheck::scheduler

@@ -7,6 +7,7 @@
 
 #include "core/mapped.hpp"
 #include "core/state.hpp"
+#include "strategies/uses.hpp"
 
 namespace poolcheck::scheduler {
 
@@ -23,22 +24,34 @@ class Profile {
  public:
   static constexpr std::size_t kCapacity = 1 << 16;
 
-  void forget() { previous_.clear(); }
-  // Schedules are much alike, so only some are recorded.
+  void forget() {
+    previous_.clear();
+    uses_.clear();
+  }
+  // Schedules are much alike, so only some are recorded, and fewer as the batch goes on.
   void begin(std::uint64_t index) {
-    constexpr std::uint64_t kPeriod = 7;
+    constexpr std::uint64_t kPeriod = 61;
     current_.clear();
-    recording_ = index % kPeriod == 0;
+    recording_ = index % (index < 12 ? 2 : index < kPeriod ? 10 : kPeriod) == 0;
   }
   void end() {
-    if (recording_) std::swap(previous_, current_);
+    if (!recording_) return;
+    std::swap(previous_, current_);
+    uses_.begin_schedule();
+    for (const Event& event : previous_) {
+      uses_.add({key_of(event.address), place_of(event.site, event.kind)}, event.kind,
+                event.thread);
+    }
   }
 
+  // Of all the recorded schedules.
+  [[nodiscard]] const Uses& uses() const { return uses_; }
+
+  [[nodiscard]] bool is_recording() const { return recording_; }
   void record(const Thread& thread) {
     const Operation& operation = thread.pending;
     if (!recording_ || current_.full()) return;
-    current_.push_back({operation.object != nullptr ? operation.object->address : 0, operation.site,
-                        thread.id, operation.kind});
+    current_.push_back({operation.object->address, operation.site, thread.id, operation.kind});
   }
 
   [[nodiscard]] std::span<const Event> events() const {
@@ -48,6 +61,7 @@ class Profile {
  private:
   ReservedVector<Event, kCapacity> previous_;
   ReservedVector<Event, kCapacity> current_;
+  Uses uses_;
   bool recording_ = false;
 };
 

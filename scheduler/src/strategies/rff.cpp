@@ -10,23 +10,11 @@
 namespace poolcheck::scheduler {
 namespace {
 
-bool is_read(OperationKind kind) {
-  using enum OperationKind;
-  return kind == load || kind == update || kind == lock || kind == try_lock || kind == read_lock ||
-         kind == acquire || kind == access;
-}
-
-bool is_write(OperationKind kind) {
-  using enum OperationKind;
-  return kind == store || kind == update || kind == lock || kind == try_lock || kind == post ||
-         kind == access;
-}
-
 class Rff final : public Pos {
   struct Wish {
-    std::uintptr_t address;
-    Site write;  // 0: the initial value.
-    Site read;
+    ObjectKey object;
+    Place write;  // 0: the initial value.
+    Place read;
     bool wanted;
   };
 
@@ -35,7 +23,13 @@ class Rff final : public Pos {
     std::uint32_t count;
   };
 
-  enum Tier { kHeldBack, kIndifferent, kUrged };
+  // A wish that still steers this schedule, in every lane.
+  struct OpenWish {
+    Lanes object, write, read;
+    Lanes wanted;
+    Lanes ready;  // A read would now see what is wished.
+  };
+
   static constexpr std::size_t kPairBits = 1 << 13;
 
   void forget() override {
@@ -52,7 +46,12 @@ class Rff final : public Pos {
       wishes_ = kept_[random_.below(std::min<std::uint32_t>(kept_count_, kept_.size()))];
     }
     mutate();
-    open_ = wishes_;
+    for (open_count_ = 0; open_count_ < wishes_.count; ++open_count_) {
+      const Wish& wish = wishes_.list[open_count_];
+      open_[open_count_] = {in_all_lanes(wish.object), in_all_lanes(wish.write),
+                            in_all_lanes(wish.read), in_all_lanes(wish.wanted ? 0xffff : 0),
+                            in_all_lanes(wish.wanted == (wish.write == 0) ? 0xffff : 0)};
+    }
   }
 
   void mutate() {
@@ -67,79 +66,68 @@ class Rff final : public Pos {
     for (int added = 0; added < 2 && wishes_.count < wishes_.list.size(); ++added) add_wish();
   }
 
-  // Draws places, not events, so that one thread's read counts as much as that of a hundred.
   void add_wish() {
-    const Event* read = draw_place([](const Event& event) { return is_read(event.kind); });
-    if (read == nullptr) return;
-    const Event* write = draw_place(
-        [&](const Event& event) { return event.address == read->address && is_write(event.kind); });
-    const Site source = write == nullptr || random_.one_in(3) ? 0 : write->site;
-    wishes_.list[wishes_.count++] = {read->address, source, read->site, !random_.one_in(4)};
-  }
-
-  template <class Filter>
-  const Event* draw_place(Filter filter) {
-    const std::uint64_t salt = random_.next();
-    const Event* best = nullptr;
-    std::uint64_t best_rank = 0;
-    for (const Event& event : profile.events()) {
-      const std::uint64_t rank = filter(event) ? mix(salt, event.site ^ event.address << 16) : 0;
-      if (rank > best_rank) {
-        best_rank = rank;
-        best = &event;
-      }
+    const std::span<const Use> reads = profile.uses().reads();
+    if (reads.empty()) return;
+    const Use read = reads[random_.below(static_cast<std::uint32_t>(reads.size()))];
+    Place source = 0;
+    std::uint32_t candidates = 0;
+    for (const Use write : profile.uses().writes()) {
+      if (write.object == read.object && random_.one_in(++candidates)) source = write.place;
     }
-    return best;
+    if (random_.one_in(3)) source = 0;
+    wishes_.list[wishes_.count++] = {read.object, source, read.place, !random_.one_in(4)};
   }
 
-  [[nodiscard]] Tier tier_of(const Operation& operation) const {
-    Tier tier = kIndifferent;
-    if (operation.object == nullptr) return tier;
-    for (const Wish& wish : std::span(open_.list.data(), open_.count)) {
-      if (operation.object->address != wish.address) continue;
-      const bool ready = (operation.object->changed_by == wish.write) == wish.wanted;
-      if (operation.site == wish.read) {
-        if (!ready) return kHeldBack;
-        tier = kUrged;
-      } else if (is_write(operation.kind)) {
-        const bool makes_ready = (operation.site == wish.write) == wish.wanted;
-        if (ready && !makes_ready) return kHeldBack;
-        if (!ready && makes_ready) tier = kUrged;
+  // The read is urged once it would see what is wished, and so is a write that brings that about.
+  // Before that the read is held back, and after it a write that would spoil it.
+  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& /*previous*/) override {
+    return pick_by_tier<2>(options, [this](std::size_t octet) {
+      const Lanes keys = lanes_of(announcements.keys, octet);
+      const Lanes places = lanes_of(announcements.places, octet);
+      const Lanes writes = equal(keys & kKeyFlags, in_all_lanes(kWrites));
+      Lanes urged{};
+      Lanes held_back{};
+      for (const OpenWish& wish : std::span(open_.data(), open_count_)) {
+        const Lanes is_the_read = equal(places, wish.read);
+        const Lanes makes_ready = equal(equal(places, wish.write), wish.wanted);
+        const Lanes matters = equal(keys & kObjectBits, wish.object) &
+                              (is_the_read | (writes & (makes_ready ^ wish.ready)));
+        const Lanes helps = where(is_the_read, wish.ready, makes_ready);
+        urged |= matters & helps;
+        held_back |= matters & ~helps;
       }
-    }
-    return tier;
-  }
-
-  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& previous) override {
-    return pick_by_tier(options, previous,
-                        [&](const Thread& thread) { return tier_of(thread.pending); });
+      return (held_back & 2) | (~urged & 1);
+    });
   }
 
   void observe(const Thread& chosen) override {
-    const Operation& operation = chosen.pending;
-    if (operation.object == nullptr) return;
-    if (is_read(operation.kind)) {
-      const std::size_t pair = mix(operation.object->changed_by, operation.site) % kPairBits;
+    Object& object = *chosen.pending.object;
+    const Place place = announcements.places[chosen.id];
+    const bool writes = (announcements.keys[chosen.id] & kWrites) != 0;
+    if (is_read(chosen.pending.kind)) {
+      const std::size_t pair = (object.changed_by * 0x9e37U ^ place) % kPairBits;
       if (!seen_pairs_[pair] && new_pair_count_ < new_pairs_.size()) {
         new_pairs_[new_pair_count_++] = static_cast<std::uint16_t>(pair);
       }
-      retire_granted(operation);
+    } else if (!writes) {
+      return;
     }
-    if (is_write(operation.kind)) operation.object->changed_by = operation.site;
+    if (writes) object.changed_by = place;
+    for (std::uint32_t i = open_count_; i-- > 0;) {
+      OpenWish& wish = open_[i];
+      const Lanes concerns = equal(wish.object, in_all_lanes(object.key));
+      const Lanes is_granted =
+          concerns & wish.wanted & wish.ready & equal(wish.read, in_all_lanes(place));
+      const Lanes ready = equal(equal(wish.write, in_all_lanes(object.changed_by)), wish.wanted);
+      wish.ready = where(concerns, ready, wish.ready);
+      if (is_granted[0] != 0) wish = open_[--open_count_];
+    }
   }
 
-  void retire_granted(const Operation& read) {
-    for (std::uint32_t i = open_.count; i-- > 0;) {
-      const Wish& wish = open_.list[i];
-      if (wish.wanted && wish.read == read.site && wish.address == read.object->address &&
-          wish.write == read.object->changed_by) {
-        open_.list[i] = open_.list[--open_.count];
-      }
-    }
-  }
-
-  void on_spin(const Thread& /*thread*/) override {
-    if (open_.count != 0) --open_.count;
+  void on_spin(const Thread& thread) override {
+    Pos::on_spin(thread);
+    if (open_count_ != 0) --open_count_;
   }
 
   void end() override {
@@ -151,7 +139,8 @@ class Rff final : public Pos {
   }
 
   Wishes wishes_{};
-  Wishes open_{};  // Those of this schedule that still steer it.
+  std::array<OpenWish, std::tuple_size_v<decltype(Wishes::list)>> open_{};
+  std::uint32_t open_count_ = 0;
   std::array<Wishes, 64> kept_{};
   std::uint32_t kept_count_ = 0;
   std::bitset<kPairBits> seen_pairs_;

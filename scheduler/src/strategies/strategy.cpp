@@ -8,15 +8,23 @@ void Strategy::start(const Plan& plan) {
   random_ = Random(mix(plan.seed, plan.index));
   temperament_ = random_.next();
   begin(plan);
+  watches_ = observes_ || profile.is_recording();
 }
 
 std::uint32_t Strategy::choose(const Choice& choice) {
   if (choice.kind != ChoiceKind::thread) return pick_value(choice);
-  const Thread& chosen = threads[choice.threads->has_one() ? choice.threads->first()
-                                                           : pick(*choice.threads, choice.asker)];
+  return choose_runner(*choice.threads, choice.threads->has_one(), choice.asker).id;
+}
+
+Thread& Strategy::choose_runner(const ThreadSet& options, bool has_one, const Thread& previous) {
+  Thread& chosen = threads[has_one ? options.first() : pick(options, previous)];
+  if (watches_) watch(chosen);
+  return chosen;
+}
+
+[[gnu::noinline]] void Strategy::watch(const Thread& chosen) {
   if (observes_) observe(chosen);
   profile.record(chosen);
-  return chosen.id;
 }
 
 [[gnu::noinline]] std::uint32_t Strategy::pick_value(const Choice& choice) {

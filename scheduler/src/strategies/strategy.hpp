@@ -8,9 +8,6 @@
 
 namespace poolcheck::scheduler {
 
-// With more options than this, a strategy avoids looking at them all on every step.
-inline constexpr std::uint32_t kCrowd = 8;
-
 class Strategy {
  public:
   // May be called again for the same schedule, so whatever is learnt is learnt in end().
@@ -18,6 +15,8 @@ class Strategy {
 
   // A thread's slot, or else one of the values.
   std::uint32_t choose(const Choice& choice);
+
+  Thread& choose_runner(const ThreadSet& options, bool has_one, const Thread& previous);
 
   // A new batch begins.
   virtual void forget() {}
@@ -41,6 +40,9 @@ class Strategy {
   bool observes_ = false;
 
  private:
+  void watch(const Thread& chosen);
+
+  bool watches_ = false;  // It observes, or the schedule is profiled.
   // Differs between schedules: a bug that needs no disturbance hides from too many of them.
   std::uint64_t temperament_ = 0;
 };
@@ -52,8 +54,12 @@ Strategy& pos_strategy();
 Strategy& pct_strategy();
 Strategy& random_strategy();
 Strategy& places_strategy();
+Strategy& delay_strategy();
 Strategy& surw_strategy();
 Strategy& rff_strategy();
 Strategy& exhaustive_strategy();
+
+// Whether the `delay` strategy has yet to try each place once in this batch.
+bool has_undelayed_places();
 
 }  // namespace poolcheck::scheduler

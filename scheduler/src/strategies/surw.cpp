@@ -16,6 +16,7 @@ class Surw final : public Pos {
     Pos::begin(plan);
     observes_ = true;
     tickets_.clear();
+    selected_ = 0;
     const auto events = profile.events();
     // An object that one thread keeps to itself has only one interleaving.
     for (int draws = 0; draws < 4 && !events.empty() && !is_shared(); ++draws) {
@@ -25,23 +26,28 @@ class Surw final : public Pos {
         if (event.address == selected_) tickets_.push_back(event.thread);
       }
     }
+    selected_key_ = in_all_lanes(key_of(selected_));
     draw_intended();
   }
 
   // Only when nothing else can run does a selected operation go out of turn.
-  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& previous) override {
-    if (intended_ == kNoThread) return Pos::pick(options, previous);
-    return pick_by_tier(options, intended_ < run.slots ? threads[intended_] : previous,
-                        [&](const Thread& thread) {
-                          return is_selected(thread) && thread.id != intended_ ? 0 : 1;
-                        });
+  [[gnu::flatten]] ThreadId pick(const ThreadSet& options, const Thread& /*previous*/) override {
+    return pick_by_tier<1>(options, [this](std::size_t octet) {
+      const Lanes ids = Lanes{0, 1, 2, 3, 4, 5, 6, 7} + static_cast<ThreadId>(octet * kLaneCount);
+      const Lanes selected =
+          equal(lanes_of(announcements.keys, octet) & kObjectBits, selected_key_);
+      return (selected & ~equal(ids, in_all_lanes(intended_))) >> 15;
+    });
   }
 
   void observe(const Thread& chosen) override {
     if (is_selected(chosen)) draw_intended();
   }
 
-  void on_spin(const Thread& /*thread*/) override { draw_intended(); }
+  void on_spin(const Thread& thread) override {
+    Pos::on_spin(thread);
+    draw_intended();
+  }
 
   [[nodiscard]] bool is_shared() const {
     return selected_ != 0 && std::adjacent_find(tickets_.begin(), tickets_.end(),
@@ -49,20 +55,23 @@ class Surw final : public Pos {
   }
 
   [[nodiscard]] bool is_selected(const Thread& thread) const {
-    const Object* object = thread.pending.object;
-    return (object != nullptr ? object->address : 0) == selected_;
+    return thread.pending.object->address == selected_;
   }
 
   // It may be a thread that has yet to be created.
   void draw_intended() {
     intended_ = kNoThread;
-    if (tickets_.empty()) return;
+    if (tickets_.empty()) {
+      selected_key_ = in_all_lanes(kNoKey);
+      return;
+    }
     ThreadId& ticket = tickets_[random_.below(static_cast<std::uint32_t>(tickets_.size()))];
     intended_ = std::exchange(ticket, tickets_.back());
     tickets_.pop_back();
   }
 
   std::uintptr_t selected_ = 0;
+  Lanes selected_key_{};
   ReservedVector<ThreadId, Profile::kCapacity> tickets_;  // One for each operation still expected.
   ThreadId intended_ = kNoThread;
 };

@@ -78,6 +78,11 @@ void engine::check_not_freed(Thread& self, std::uintptr_t address) {
   check_access(self, address, 1, AccessKind::atomic_read, self.pending.site);
 }
 
+void engine::check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size,
+                                 AccessKind kind) {
+  check_access(self, address, size, kind, self.pending.site);
+}
+
 void engine::check_access(Thread& /*self*/, std::uintptr_t address, std::size_t size,
                           AccessKind kind, Site site) {
   if (!run.rules.memory_checks) return;

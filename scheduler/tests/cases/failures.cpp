@@ -61,6 +61,23 @@ POOLCHECK_CASE(UnorderedWritesRace, "race", "schedules=50") {
   return value;
 }
 
+// The write comes while no other thread has ever looked at that frame.
+POOLCHECK_CASE(TheFirstLookAtAnotherStackRaces, "race", "schedules=1") {
+  std::atomic<int*> shown{nullptr};
+  std::atomic<int> seen{0};
+  together(
+      [&] {
+        alignas(8) int local = 1;
+        shown.store(&local, std::memory_order_relaxed);
+        while (seen.load(std::memory_order_relaxed) == 0) std::this_thread::yield();
+      },
+      [&] {
+        while (shown.load(std::memory_order_relaxed) == nullptr) std::this_thread::yield();
+        seen.store(*shown.load(std::memory_order_relaxed), std::memory_order_relaxed);
+      });
+  return 0;
+}
+
 POOLCHECK_CASE(NeighbouringBytesDoNotRace, "3", "") {
   alignas(8) std::array<char, 8> bytes{};
   together([&] { bytes[0] = 1; }, [&] { bytes[1] = 2; });

@@ -32,7 +32,7 @@ constexpr auto words_for(scheduler::ChoiceKind) {
                "access", "grain");
 }
 constexpr auto words_for(scheduler::StrategyKind) {
-  return words("portfolio", "pos", "pct", "random", "places", "surw", "rff");
+  return words("portfolio", "pos", "pct", "random", "places", "surw", "rff", "delay");
 }
 constexpr auto words_for(scheduler::StepResult) {
   return words("ok", "failed", "injected", "timed_out", "spurious", "unheard", "stale");

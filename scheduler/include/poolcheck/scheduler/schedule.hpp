@@ -82,6 +82,7 @@ enum class StrategyKind : std::uint8_t {
   places,
   surw,
   rff,
+  delay,
   // Every schedule within the plan's bound, from index 0 until an outcome is `exhausted`. Only the
   // `controlled` engine can do it.
   exhaustive,
