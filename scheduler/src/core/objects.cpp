@@ -21,8 +21,8 @@ class ObjectTable {
   }
 
   void clear() {
-    count_ = 0;
-    allocate(64);
+    // The next schedule is likely to need as much as this one.
+    allocate(std::exchange(count_, 0) < 32 ? 64 : 256);
   }
 
  private:

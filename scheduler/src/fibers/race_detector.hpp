@@ -27,9 +27,11 @@ inline bool are_all_known(const Cell& cell, const ThreadClock& clock) {
 
 inline bool try_note_read(const Thread& self, Cell& cell, Record access) {
   Record& home = cell[self.read_home];
-  if (!cell[0].is_known_to(*self.clock) || !home.is_known_to(*self.clock) ||
-      (cell[1] | cell[2] | cell[3]).writes()) [[unlikely]] {
+  if (!cell[0].is_known_to(*self.clock) || !home.is_known_to(*self.clock)) [[unlikely]] {
     return false;
+  }
+  if ((cell[1] | cell[2] | cell[3]).writes()) [[unlikely]] {
+    if (home.unless_stale().writes() || !are_all_known(cell, *self.clock)) return false;
   }
   // An ordered read of the neighbouring bytes is let go: a race with it also shows in the
   // schedules where the write comes first.
@@ -45,16 +47,20 @@ inline bool try_note_write(const Thread& self, Cell& cell, Record access) {
     reset_cell(cell, access);  // It covers them all.
     return true;
   }
-  const Record merged = access.with_sibling(cell[0]);
-  if (!merged.covers(cell[0].unless_stale())) [[unlikely]] {
-    return false;
+  // From the far end, so that it takes the home of the main thread's reads last.
+#pragma GCC unroll 4
+  for (const std::size_t place : {0, 3, 2, 1}) {
+    const Record merged = access.with_sibling(cell[place]);
+    if (merged.covers(cell[place].unless_stale())) [[likely]] {
+      cell[place] = merged;
+      return true;
+    }
   }
-  cell[0] = merged;
-  return true;
+  return false;
 }
 
-// Handles nearly every plain access: one within a word that races with nothing and can go to its
-// home. Returns false, having changed nothing, for any other.
+// Handles nearly every plain access: one within a word that races with nothing and displaces
+// nothing that matters. Returns false, having changed nothing, for any other.
 inline bool try_check_quickly(const Thread& self, std::uintptr_t address, std::size_t size,
                               AccessKind kind) {
   Cell* cell = existing_cell(address, size);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "files/names.hpp"
 #include "findings/cast.hpp"
@@ -97,7 +98,14 @@ class Narrator {
   }
 
  private:
-  CallStack frames(const scheduler::Stack& stack) { return symbolizer_.user_frames(trace_, stack); }
+  // A spin repeats a few stacks thousands of times.
+  const CallStack& frames(const scheduler::Stack& stack) {
+    const std::size_t depth = std::min<std::size_t>(stack.depth, stack.addresses.size());
+    const auto [entry, is_new] = frames_by_stack_.try_emplace(
+        {reinterpret_cast<const char*>(stack.addresses.data()), depth * sizeof(std::uintptr_t)});
+    if (is_new) entry->second = symbolizer_.user_frames(trace_, stack);
+    return entry->second;
+  }
 
   std::optional<ThreadIndex> thread_if_any(scheduler::ThreadId slot, std::uint32_t step) {
     return slot == kNoThread ? std::nullopt : std::optional(cast_.thread(slot, step));
@@ -347,6 +355,7 @@ class Narrator {
   std::span<const scheduler::Step> steps_;
   std::span<const properties::Event> events_;
   Symbolizer& symbolizer_;
+  std::unordered_map<std::string, CallStack> frames_by_stack_;
   Cast cast_;
   Finding finding_;
 };
