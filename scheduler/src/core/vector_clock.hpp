@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include "core/arena.hpp"
 #include "poolcheck/scheduler/schedule.hpp"
@@ -97,10 +98,17 @@ class VectorClock {
     }
   }
 
-  template <class Clock>
-  void assign(const Clock& other) {
+  void assign(const ThreadClock& clock) {
+    std::memcpy(near(), clock.blocks(), sizeof near_);
+    if (far_block_count != 0) [[unlikely]] {
+      widen();
+      std::memcpy(far_, clock.blocks() + 2, far_size_ * sizeof(TickBlock));
+    }
+  }
+
+  void assign(const VectorClock& other) {
+    near_ = {};
     far_size_ = 0;
-    near()[0] = near()[1] = TickBlock{};
     join(other);
   }
 
@@ -123,7 +131,11 @@ class VectorClock {
     for (std::uint32_t i = 0; i < count; ++i) ours[i] = latest_of(ours[i], theirs[i]);
   }
 
-  [[gnu::noinline]] void widen() {
+  void widen() {
+    if (far_size_ != far_block_count) add_far_blocks();
+  }
+
+  [[gnu::noinline]] void add_far_blocks() {
     if (far_block_count > far_capacity_) {
       // Doubling, or adding threads one by one would waste much of the arena.
       far_capacity_ = std::bit_ceil(far_block_count);

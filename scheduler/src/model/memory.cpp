@@ -169,7 +169,9 @@ void write_store(Thread& self, Location& location, const Write& write, bool is_u
     store.released.assign(fences_of(self).released);
   }
   // Release sequences. C++20 dropped the same-thread rule, but no machine breaks it.
-  if (is_update || (previous.witness_count != 0 && previous.witnesses[0].thread == self.id)) {
+  // An update that acquires and releases has passed the previous store's clock on already.
+  if (is_update ? !acquires(write.order) || !releases(write.order)
+                : previous.witness_count != 0 && previous.witnesses[0].thread == self.id) {
     store.released.join(previous.released);
   }
   add_witness(store, self, write.order);

@@ -53,6 +53,7 @@ template <class RanksOf>
   std::uint32_t best = ~0U;
   const std::size_t octets = (run.slots + kLaneCount - 1) / kLaneCount;
   for (std::size_t octet = 0; octet < octets; ++octet) {
+    if (options.octet(octet) == 0) continue;
     const std::uint32_t lowest = lowest_of(ranks_of(octet), options.octet(octet));
     best = std::min<std::uint32_t>(best, std::rotl(lowest, 16) + octet * kLaneCount);
   }
