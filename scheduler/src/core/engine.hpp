@@ -51,8 +51,11 @@ void check_access(Thread& self, std::uintptr_t address, std::size_t size, Access
 // The same for an atomic access, with memory checks on.
 void check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind);
 
-// A plain access, if it can be checked at once and there is nothing to report.
-bool try_routine_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind);
+// A plain access, if it can be checked at once and there is nothing to report. A glance takes few
+// enough registers that its caller need save none.
+enum class Look : bool { glance, closer };
+bool try_routine_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
+                        Look look);
 
 // The call from `site` to `hook` has nothing to do in this schedule.
 void skip_hook(Site site, void* hook);

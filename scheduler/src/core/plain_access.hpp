@@ -44,14 +44,14 @@ inline void note_if_shared_write(const Thread& self, std::uintptr_t address, Acc
   if (address - self.stack_begin >= self.stack_size) run.changed_at = run.steps;
 }
 
-// Does all that plain_access() would, in the usual case. It calls nothing, so it saves no
-// registers.
-inline bool try_plain_access(const volatile void* pointer, std::size_t size, AccessKind kind) {
+// Does all that plain_access() would, in the usual case. It calls nothing.
+inline bool try_plain_access(const volatile void* pointer, std::size_t size, AccessKind kind,
+                             engine::Look look = engine::Look::closer) {
   const std::int32_t budget = run.access_budget;
   if (budget <= run.routine_above) return false;
   Thread& self = *run.running;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  if (!engine::try_routine_access(self, address, size, kind)) return false;
+  if (!engine::try_routine_access(self, address, size, kind, look)) return false;
   run.access_budget = budget - 1;
   note_if_shared_write(self, address, kind);
   return true;

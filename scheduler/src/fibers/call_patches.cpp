@@ -24,6 +24,7 @@ struct ErasedCall {
 constinit ReservedVector<ErasedCall, 1 << 24> erased_calls;
 // A call that cannot be erased comes back every time, so it must be cheap to refuse.
 constinit std::array<Site, 256> refused_sites{};
+constinit std::array<std::uintptr_t, 256> writable_pages{};  // Some of them.
 
 // What the 32-bit displacement that ends at `end` points to.
 const char* displaced(const char* end) {
@@ -60,7 +61,13 @@ std::string_view no_op_for_call(const char* end, void* callee) {
 bool make_code_writable(const char* code, std::size_t size) {
   const auto address = reinterpret_cast<std::uintptr_t>(code);
   const std::uintptr_t page = address & ~(kPageSize - 1);
-  return kernel(SYS_mprotect, page, address + size - page, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+  std::uintptr_t& known = writable_pages[page / kPageSize % writable_pages.size()];
+  if (known == page && address + size <= page + kPageSize) return true;
+  if (kernel(SYS_mprotect, page, address + size - page, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
+    return false;
+  }
+  known = page;
+  return true;
 }
 
 [[gnu::noinline]] void erase_call(Site site, void* callee, Patch patch) {

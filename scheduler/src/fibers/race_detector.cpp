@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "core/ending.hpp"
 #include "core/mapped.hpp"
+#include "fibers/layout.hpp"
 #include "fibers/private_stacks.hpp"
 #include "fibers/records.hpp"
 
@@ -33,11 +35,30 @@ Tick first_tick_before = 0;
     found_race(self, {address, size, kind, site, earlier.thread(), earlier.kind()});
 }
 
-[[gnu::noinline]] void check_freed_word(Thread& self, std::uintptr_t word, const Cell& cell,
-                                        Site site) {
-  for (const Record record : cell) {
-    if (!record.happened_before(self)) report(self, word, record, record, AccessKind::free, site);
+[[gnu::noinline]] void check_freed_words(Thread& self, std::uintptr_t word,
+                                         std::span<const Cell> cells, Site site) {
+  for (const Cell& cell : cells) {
+    for (const Record record : cell) {
+      if (!record.happened_before(self)) report(self, word, record, record, AccessKind::free, site);
+    }
+    word += kWord;
   }
+}
+
+// There is an even number of them.
+void check_and_mark_cells(Thread& self, std::uintptr_t word, std::span<Cell> cells, Site site) {
+  const ThreadClock& clock = *self.clock;
+  const Tick last_stale = run.first_tick - 1;
+  bool are_known = true;
+  for (const Cell* pair = cells.data(); pair != cells.data() + cells.size(); pair += 2) {
+    // Much of a block is never touched.
+    if (!Records::is_any_live(pair[0], pair[1], last_stale)) continue;
+    are_known = are_known && are_all_known(pair[0], clock) && are_all_known(pair[1], clock);
+  }
+  if (!are_known) check_freed_words(self, word, cells, site);
+  const Record mark = Record::of_free();
+#pragma GCC unroll 2
+  for (Cell& cell : cells) reset_cell(cell, mark);
 }
 
 [[gnu::noinline]] void report_conflicts(Thread& self, std::uintptr_t word, const Cell& cell,
@@ -97,19 +118,13 @@ Cell& cell_of(std::uintptr_t word) {
 }
 
 void check_and_mark_free(Thread& self, std::uintptr_t address, std::size_t size, Site site) {
-  const Record mark = Record::of_free();
-  const Tick last_stale = run.first_tick - 1;
-  const ThreadClock& clock = *self.clock;
-  const std::uintptr_t end = address + std::min(size, kLongestRange);
-  for (std::uintptr_t word = address; word < end;) {
-    const std::uintptr_t end_in_chunk = std::min(end, align_up(word + 1, kCellsPerChunk * kWord));
-    for (Cell* cell = &cell_of(word); word < end_in_chunk; word += kWord, ++cell) {
-      if (any_of(Records::are_live(*cell, last_stale)) && !are_all_known(*cell, clock))
-          [[unlikely]] {
-        check_freed_word(self, word, *cell, site);
-      }
-      reset_cell(*cell, mark);
-    }
+  const std::uintptr_t end = align_up(address + std::min(size, kLongestRange), kGranule);
+  while (address < end) {
+    const std::uintptr_t end_in_chunk =
+        std::min(end, align_up(address + 1, kCellsPerChunk * kWord));
+    check_and_mark_cells(self, address, {&cell_of(address), (end_in_chunk - address) / kWord},
+                         site);
+    address = end_in_chunk;
   }
 }
 

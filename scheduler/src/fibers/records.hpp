@@ -22,12 +22,17 @@ class Records {
  public:
   explicit Records(const Cell& cell)
       : cell_(cell),
-        live_(are_live(cell, run.first_tick - 1)),
+        live_(ticks_of(cell) >= run.first_tick),
         ticks_(ticks_of(cell) & TickBlock(live_)),
         details_(Flags(__builtin_shufflevector(half(cell, 0), half(cell, 1), 0, 2, 4, 6)) & live_) {
   }
 
-  static Flags are_live(const Cell& cell, Tick last_stale) { return ticks_of(cell) > last_stale; }
+  static bool is_any_live(const Cell& first, const Cell& second, Tick last_stale) {
+    const TickBlock stale = {~0U, last_stale, ~0U, last_stale};
+    const TickBlock latest = latest_of(latest_of(half(first, 0), half(first, 1)),
+                                       latest_of(half(second, 0), half(second, 1)));
+    return _mm_movemask_ps(__m128(latest_of(latest, stale) == stale)) != 0xf;
+  }
 
   [[nodiscard]] Flags are_unknown_to(const ThreadClock& clock) const {
     return ticks_ > TickBlock{clock[cell_[0].thread()], clock[cell_[1].thread()],

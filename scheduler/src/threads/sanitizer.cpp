@@ -65,7 +65,7 @@ void engine::released(const void* key) { __tsan_release(const_cast<void*>(key));
 void engine::acquired(const void* key) { __tsan_acquire(const_cast<void*>(key)); }
 
 bool engine::try_routine_access(Thread& /*self*/, std::uintptr_t /*address*/, std::size_t /*size*/,
-                                AccessKind /*kind*/) {
+                                AccessKind /*kind*/, Look /*look*/) {
   return false;
 }
 void engine::skip_hook(Site /*site*/, void* /*hook*/) {}
