@@ -101,6 +101,47 @@ TEST(PoolForks, LeaveTheQueueToOtherSubmitters) {
   EXPECT_EQ(refusal_reason(pool.try_post(nothing)), RefusalReason::queue_full);
 }
 
+TEST(PoolForks, AnEntryThatIsInUseAgainExcusesNoOverflow) {
+  ThreadPool pool({.workers = 1, .capacity = 1, .when_full = Overflow::reject, .sample_every = 0});
+  pool.submit([&] {
+        pool.submit(nothing).get();
+        const auto queued = pool.submit(nothing);
+        EXPECT_EQ(refusal_reason(pool.try_submit(nothing)), RefusalReason::queue_full);
+      })
+      .get();
+}
+
+TEST(PoolForks, DropOldestSparesANewChildOfAnEarlierParent) {
+  ThreadPool pool(
+      {.workers = 2, .capacity = 3, .when_full = Overflow::drop_oldest, .sample_every = 0});
+  Gate both_running, has_forked, has_older, has_newer;
+  Future<void> older, newer;
+  pool.post([&] {
+    both_running.task()();
+    pool.submit(nothing).get();
+    has_forked.task()();
+    newer = pool.submit(nothing);
+    has_newer.task()();
+  });
+  pool.post([&] {
+    has_older.task()();
+    older = pool.submit(nothing);
+    has_newer.task()();
+  });
+  has_older.await_arrivals(1);
+  both_running.open();
+  has_forked.await_arrivals(1);
+  has_older.open();
+  has_newer.await_arrivals(1);
+  has_forked.open();
+  has_newer.await_arrivals(2);
+  while (!older.ready() && !newer.ready()) pool.post(nothing);
+  EXPECT_EQ(older.status(), TaskStatus::cancelled);
+  EXPECT_EQ(newer.status(), TaskStatus::queued);
+  has_newer.open();
+  pool.wait_idle();
+}
+
 TEST(PoolForks, AVacantEntryTakesNoChildPastAPauseOrAClose) {
   ThreadPool pool({.workers = 1, .sample_every = 0});
   auto parent = pool.submit([&] {

@@ -43,7 +43,9 @@ class Admission {
       const bool may_help = frame != nullptr && !queue_.held();
       // Fork-join fills the queue with the entries of children that their parents have run. Those
       // are no reason to refuse or drop another child.
-      if (may_help && !task_.when_full && engine_->spent_entries.load() > 0) return run_here();
+      if (may_help && !task_.when_full && (helps_anyway() || engine_->has_vacant_entry())) {
+        return run_here();
+      }
 
       if (!policy) policy = choose_policy(lack);
       switch (*policy) {
@@ -75,6 +77,13 @@ class Admission {
   RefusalReason why_wait_ended() const {
     if (queue_.closed()) return RefusalReason::closed;
     return limit_.stop.stop_requested() ? RefusalReason::stop_requested : RefusalReason::timed_out;
+  }
+
+  // Then there is no need to count the vacant entries, which takes a lock.
+  bool helps_anyway() const {
+    const PoolOptions& options = engine_->options;
+    return !options.on_full && (options.when_full == Overflow::caller_runs ||
+                                (options.when_full == Overflow::block && may_wait_));
   }
 
   Overflow choose_policy(RefusalReason lack) const {
@@ -136,7 +145,7 @@ class Admission {
   std::optional<Refusal> cancel_on_the_spot() {
     Engine::Visit visit(*engine_);
     engine_->never_queued.add();
-    engine_->count(Outcome::cancelled, visit.frame);
+    visit.frame.tally.count(Outcome::cancelled);
     job_.reset();
     return std::nullopt;
   }

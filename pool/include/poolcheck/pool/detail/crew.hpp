@@ -212,13 +212,20 @@ class Crew {
     return departures_;
   }
 
-  void add_to(PoolStats& stats, std::int64_t& vacant) {
+  std::int64_t vacant_entries() const {
+    const Lock lock(mutex_);
+    std::int64_t vacant = 0;
+    for (const auto& seat : seats_) vacant += seat->tally.vacant();
+    return vacant;
+  }
+
+  void add_to(PoolStats& stats) {
     const Lock lock(mutex_);
     account();
     stats.workers = live_;
     stats.failed_thread_starts = failed_starts_;
     stats.idle_share = alive_seconds_ > 0 ? asleep_seconds_ / alive_seconds_ : 0;
-    for (const auto& seat : seats_) seat->tally.add_to(stats, vacant);
+    for (const auto& seat : seats_) seat->tally.add_to(stats);
   }
 
  private:

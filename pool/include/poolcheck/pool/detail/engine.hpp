@@ -77,11 +77,9 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   // Runs a task that this thread has started while its entry is still queued.
   void run_awaited(SharedState& task, const Frame& waiter) {
     Visit visit(*this, &waiter);
-    const auto [taken, was_vacated] =
-        waiter.places != nullptr ? waiter.places->vacate(task) : Place::Contents{};
-    if (!was_vacated) spent_entries.fetch_add(1);
+    const bool taken = waiter.places != nullptr && waiter.places->vacate(task);
     waiter.tally.count_vacated();
-    count(task.run(visit.frame, taken != nullptr), visit.frame);
+    visit.frame.tally.count(task.run(visit.frame, taken));
   }
 
   bool take(Job& job) {
@@ -99,7 +97,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     frame.link = nullptr;
     if (queued_at != 0 && outcome != Outcome::spent) sampler_.record(queued_at, started_at);
     job.reset();
-    count(outcome, frame);
+    frame.tally.count(outcome);
     frame.link = outer_link;
   }
 
@@ -108,23 +106,21 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   bool discard(Job job, CancelReason reason, Frame& frame) noexcept {
     const Outcome outcome = job.abandon(reason);
     const bool live = outcome == Outcome::dropped;
-    count(live && reason != CancelReason::dropped ? Outcome::cancelled : outcome, frame);
+    frame.tally.count(live && reason != CancelReason::dropped ? Outcome::cancelled : outcome);
     if (live && options.on_dropped) options.on_dropped(DeadLetter(reason, std::move(job)));
     return live;
   }
 
-  void count(Outcome outcome, Frame& frame) {
-    if (outcome == Outcome::spent) spent_entries.fetch_sub(1);
-    frame.tally.count(outcome);
-  }
+  // Whether some queue entry holds nothing, because a waiter has run its task.
+  bool has_vacant_entry() const { return crew.vacant_entries() + visitors_tally_.vacant() > 0; }
 
   PoolStats stats() {
     PoolStats stats;
-    std::int64_t vacant = 0;
     stats.active = activity.busy();
-    crew.add_to(stats, vacant);
-    visitors_tally_.add_to(stats, vacant);
+    crew.add_to(stats);
+    visitors_tally_.add_to(stats);
     sampler_.add_to(stats);
+    const std::int64_t vacant = crew.vacant_entries() + visitors_tally_.vacant();
     stats.queue = queue.state();
     stats.queue.size -= std::clamp<std::int64_t>(vacant, 0, std::int64_t(stats.queue.size));
     stats.submitted += queue.pushed() + never_queued.read();
@@ -148,9 +144,8 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   alignas(kFalseSharingRange) Room room{options, queue};
   alignas(kFalseSharingRange) Activity activity{queue};
 
-  // Queue entries from which a waiter has taken a task. Briefly negative if a worker is quicker.
-  alignas(kFalseSharingRange) std::atomic<std::ptrdiff_t> spent_entries{0};
-  Counter never_queued;  // Accepted, but run, dropped or cancelled on the spot.
+  // Accepted, but run, dropped or cancelled on the spot.
+  alignas(kFalseSharingRange) Counter never_queued;
   Counter refused;
 
  protected:
@@ -175,7 +170,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   [[gnu::noinline]] bool fork_anew(Promised& child, Places& places) {
     Place* const place = places.next();
     if (place == nullptr) return false;
-    Job ticket(std::in_place_type<Ticket>, *place, spent_entries);
+    Job ticket(std::in_place_type<Ticket>, *place);
     const std::uint64_t its_era = era.begin();
     return push(ticket, {}, [&](const Job& accepted) {
              places.open(child.state(), its_era, accepted.label.queued_at != 0);
@@ -198,6 +193,13 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     while (await_work(seat)) run_backlog(seat);
     if (options.observer != nullptr) options.observer->worker_stopping(seat.index);
     crew.leave(seat);
+  }
+
+  // In the lanes an entry has a priority, a tenant and a cost, which are its own task's. And a
+  // policy that drops by age would take a new child for as old as its entry.
+  bool reuses_entries() const {
+    return queue.uses_ring() && !options.on_full && options.when_full != Overflow::drop_oldest &&
+           options.when_full != Overflow::drop_lowest;
   }
 
   // False once the worker is dismissed.
@@ -224,8 +226,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     if (Job job; take(job)) {
       crew.stop_searching();
       Frame frame(*this, options.observer, seat.index, seat.tally);
-      // In the lanes an entry has a priority, a tenant and a cost, which are its own task's.
-      if (queue.uses_ring()) frame.places = &seat.places;
+      if (reuses_entries()) frame.places = &seat.places;
       do {
         execute(job, frame);
       } while (!crew.overstaffed() && take(job));

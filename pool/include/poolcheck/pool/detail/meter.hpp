@@ -37,16 +37,18 @@ class Tally {
   // A task was accepted into a vacant entry.
   void count_refilled() { add(refilled_); }
 
-  // Also adds to `vacant` this tally's share, which may be negative, of the vacant entries.
-  void add_to(PoolStats& stats, std::int64_t& vacant) const {
+  // This tally's share, which may be negative, of the vacant entries.
+  std::int64_t vacant() const {
+    const std::uint64_t vacated = vacated_.read();
+    return static_cast<std::int64_t>(vacated - refilled_.read() - read(Outcome::spent));
+  }
+
+  void add_to(PoolStats& stats) const {
     stats.completed += read(Outcome::completed);
     stats.failed += read(Outcome::failed);
     stats.cancelled += read(Outcome::cancelled);
     stats.dropped += read(Outcome::dropped);
-    const std::uint64_t vacated = vacated_.read();
-    const std::uint64_t refilled = refilled_.read();
-    stats.submitted += refilled;
-    vacant += static_cast<std::int64_t>(vacated - refilled - read(Outcome::spent));
+    stats.submitted += refilled_.read();
   }
 
  private:

@@ -47,42 +47,36 @@ class Era {
 // An occupied place holds the producer's reference to the child.
 class Place {
  public:
-  struct Contents {
-    SharedState* child;
-    bool was_vacated;
-  };
-
   bool closed() const { return word_.load() == 0; }
-  bool vacant() const { return (word_.load() & ~kTimed) == kVacated; }
+  bool vacant() const { return (word_.load() & ~kTimed) == kVacant; }
 
   // A ticket that is being timed serves one child only, or it would give the wrong time.
   void open(SharedState& child, bool timed) { word_.store(address(child) | (timed ? kTimed : 0)); }
 
   bool refill(SharedState& child) {
-    std::uintptr_t vacant = kVacated;
-    return word_.compare_exchange_strong(vacant, address(child) | kVacated);
+    std::uintptr_t vacant = kVacant;
+    return word_.compare_exchange_strong(vacant, address(child));
   }
 
-  // Both return what was there. The first takes nothing but `child`.
-  Contents vacate(const SharedState& child) {
+  // False if `child` is not here.
+  bool vacate(const SharedState& child) {
     std::uintptr_t word = word_.load();
-    const bool taken = (word & ~kFlags) == address(child) &&
-                       word_.compare_exchange_strong(word, (word & kTimed) | kVacated);
-    return contents(taken ? word : 0);
+    return (word & ~kTimed) == address(child) &&
+           word_.compare_exchange_strong(word, (word & kTimed) | kVacant);
   }
-  Contents close() { return contents(word_.exchange(0)); }
+
+  // Returns the child that was here, if any.
+  SharedState* close() {
+    return reinterpret_cast<SharedState*>(word_.exchange(0) & ~(kVacant | kTimed));
+  }
 
  private:
-  static constexpr std::uintptr_t kVacated = 1;  // At least once since it was opened.
+  static constexpr std::uintptr_t kVacant = 1;
   static constexpr std::uintptr_t kTimed = 2;
-  static constexpr std::uintptr_t kFlags = kVacated | kTimed;
-  static_assert(alignof(SharedState) > kFlags);
+  static_assert(alignof(SharedState) > (kVacant | kTimed));
 
   static std::uintptr_t address(const SharedState& child) {
     return reinterpret_cast<std::uintptr_t>(&child);
-  }
-  static Contents contents(std::uintptr_t word) {
-    return {reinterpret_cast<SharedState*>(word & ~kFlags), (word & kVacated) != 0};
   }
 
   std::atomic<std::uintptr_t> word_{0};
@@ -91,8 +85,7 @@ class Place {
 // The body that stands in the queue for a place.
 class Ticket {
  public:
-  Ticket(Place& place, std::atomic<std::ptrdiff_t>& spent_entries)
-      : place_(&place), spent_entries_(&spent_entries) {}
+  explicit Ticket(Place& place) : place_(&place) {}
 
   Outcome run(Frame& frame) { return redeem() ? child_.run(frame) : Outcome::spent; }
   Outcome abandon(CancelReason reason) {
@@ -103,15 +96,12 @@ class Ticket {
  private:
   // Once, since every entry that leaves the queue is either run or abandoned.
   bool redeem() {
-    const auto [child, was_vacated] = place_->close();
-    if (child == nullptr) return false;
-    if (was_vacated) spent_entries_->fetch_sub(1);
+    SharedState* const child = place_->close();
     child_.adopt(child);
-    return true;
+    return child != nullptr;
   }
 
   Place* place_;
-  std::atomic<std::ptrdiff_t>* spent_entries_;
   Promised child_{nullptr};
 };
 
@@ -140,10 +130,10 @@ class Places {
     top_ = ++end_;
   }
 
-  Place::Contents vacate(const SharedState& child) {
-    const Place::Contents contents = at(child.place()).vacate(child);
+  bool vacate(const SharedState& child) {
+    const bool taken = at(child.place()).vacate(child);
     while (top_ > first_ && at(top_ - 1).vacant()) --top_;
-    return contents;
+    return taken;
   }
 
  private:
