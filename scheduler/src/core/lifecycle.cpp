@@ -55,7 +55,7 @@ void reset_model(const Rules& rules) {
   run.entropy = Random(rules.program_seed);
   run.access_budget = kAccessesPerTurn;
   // The race detector starts afresh when it sees the ticks go back.
-  run.first_tick = last_tick < (Tick{1} << 31) ? last_tick + 1 : 1;
+  run.first_tick = (last_tick < (Tick{1} << 31) ? last_tick : kTickBeforeAll) + 1;
   arena.reset();
   forget_objects();
   reset_timers();

@@ -119,6 +119,8 @@ struct alignas(256) Thread {  // A power of two in size makes indexing a shift.
 
 static_assert(sizeof(Thread) == 256);
 
+inline constexpr Tick kTickBeforeAll = 1;
+
 struct ExitHandler;
 struct KeyDestructor;
 
@@ -168,7 +170,7 @@ struct Run {
   std::uint32_t progressed_at = 0;    // The latest step that made progress.
   std::uint32_t visible_through = 0;  // Every thread sees the stores of steps up to this one.
 
-  Tick first_tick = 1;  // Earlier ticks belong to earlier schedules.
+  Tick first_tick = kTickBeforeAll + 1;  // Earlier ticks belong to earlier schedules.
 };
 
 inline constinit Run run;

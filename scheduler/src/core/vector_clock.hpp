@@ -15,15 +15,15 @@ namespace poolcheck::scheduler {
 // A thread's own count of its releases. Ticks go on rising from one schedule to the next.
 using Tick = std::uint32_t;
 
-inline constexpr std::uint32_t kLanes = 4;
-using TickBlock [[gnu::vector_size(kLanes * sizeof(Tick)), gnu::may_alias]] = Tick;
+inline constexpr std::uint32_t kTicksInBlock = 4;
+using TickBlock [[gnu::vector_size(kTicksInBlock * sizeof(Tick)), gnu::may_alias]] = Tick;
 
 inline TickBlock latest_of(TickBlock first, TickBlock second) {
   return first > second ? first : second;
 }
 
 // Most programs have no more threads than this, and their clocks are handled without a loop.
-inline constexpr ThreadId kNearThreads = 2 * kLanes;
+inline constexpr ThreadId kNearThreads = 2 * kTicksInBlock;
 
 // How many blocks the other threads of this schedule take.
 inline constinit std::uint32_t far_block_count = 0;
@@ -62,8 +62,8 @@ class VectorClock {
  public:
   Tick operator[](ThreadId id) const {
     if (id < kNearThreads) return near_[id];
-    const std::uint32_t block = (id - kNearThreads) / kLanes;
-    return block < far_size_ ? far_[block][id % kLanes] : 0;
+    const std::uint32_t block = (id - kNearThreads) / kTicksInBlock;
+    return block < far_size_ ? far_[block][id % kTicksInBlock] : 0;
   }
 
   void set(ThreadId id, Tick tick) {
@@ -72,7 +72,7 @@ class VectorClock {
       return;
     }
     widen();
-    far_[(id - kNearThreads) / kLanes][id % kLanes] = tick;
+    far_[(id - kNearThreads) / kTicksInBlock][id % kTicksInBlock] = tick;
   }
 
   void pass_to(ThreadClock& clock) const {
@@ -139,7 +139,8 @@ class VectorClock {
     if (far_block_count > far_capacity_) {
       // Doubling, or adding threads one by one would waste much of the arena.
       far_capacity_ = std::bit_ceil(far_block_count);
-      auto* blocks = reinterpret_cast<TickBlock*>(arena.allocate<Tick>(far_capacity_ * kLanes));
+      auto* blocks =
+          reinterpret_cast<TickBlock*>(arena.allocate<Tick>(far_capacity_ * kTicksInBlock));
       for (std::uint32_t i = 0; i < far_size_; ++i) blocks[i] = far_[i];
       far_ = blocks;
     }

@@ -34,8 +34,8 @@ void engine::check_not_freed(Thread& self, std::uintptr_t address) {
 
 void engine::check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size,
                                  AccessKind kind) {
-  if (accesses_are_routine() &&
-      (is_private(self, address, size) || try_check_atomic_quickly(self, address, size, kind))) {
+  if (accesses_are_routine() && (is_private(self, address, size) ||
+                                 try_check_quickly(self, address, size, kind, Look::closer))) {
     return;
   }
   check_slowly(self, address, size, kind);

@@ -39,7 +39,8 @@ Tick first_tick_before = 0;
                                          std::span<const Cell> cells, Site site) {
   for (const Cell& cell : cells) {
     for (const Record record : cell) {
-      if (!record.happened_before(self)) report(self, word, record, record, AccessKind::free, site);
+      if (record.happened_before(self)) continue;
+      return report(self, word, record, record, AccessKind::free, site);
     }
     word += kWord;
   }
@@ -61,11 +62,12 @@ void check_and_mark_cells(Thread& self, std::uintptr_t word, std::span<Cell> cel
   for (Cell& cell : cells) reset_cell(cell, mark);
 }
 
-[[gnu::noinline]] void report_conflicts(Thread& self, std::uintptr_t word, const Cell& cell,
-                                        Record access, AccessKind kind, Site site) {
+// One race for the access, however many records the quick checks have left of its rivals.
+[[gnu::noinline]] void report_conflict(Thread& self, std::uintptr_t word, const Cell& cell,
+                                       Record access, AccessKind kind, Site site) {
   for (const Record record : cell) {
     if (!record.happened_before(self) && access.conflicts_with(record)) {
-      report(self, word, access, record, kind, site);
+      return report(self, word, access, record, kind, site);
     }
   }
 }
@@ -80,7 +82,7 @@ void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKin
   const Records records(cell);
   const Flags unordered = records.are_unknown_to(*self.clock);
   if (any_of(unordered & records.conflict_with(access))) [[unlikely]] {
-    report_conflicts(self, word, cell, access, kind, site);
+    report_conflict(self, word, cell, access, kind, site);
   }
   if (self.unchecked_depth != 0) return;
   // An ordered access is less likely to race later than an unordered one, and a read than a write.
@@ -93,6 +95,7 @@ void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKin
   // A stale write away from home would bar the quick path.
   records.store_without_stale(cell);
   cell[place] = access.with_sibling(cell[place]);
+  if (cell[0].tick() == 0) cell[0] = Record::of_nothing();
 }
 
 }  // namespace

@@ -26,40 +26,56 @@ inline bool are_all_known(const Cell& cell, const ThreadClock& clock) {
          cell[3].is_known_to(clock);
 }
 
-// For a cell that is all known to the thread: takes a place whose record adds nothing to this one.
-// Away from the first place, it starts at the far end, since the main thread's home is near.
-inline bool try_any_place(Cell& cell, Record access) {
-#pragma GCC unroll 4
-  for (const std::size_t place : {0, 3, 2, 1}) {
-    const Record merged = access.with_sibling(cell[place]);
-    if (merged.covers(cell[place].unless_stale())) [[likely]] {
-      cell[place] = merged;
-      return true;
-    }
+// For a record that the thread knows: takes its place if it adds nothing to this access.
+inline bool try_place(Record& place, Record access) {
+  const Record merged = access.with_sibling(place);
+  if (!merged.covers(place) && !place.is_stale()) return false;
+  place = merged;
+  return true;
+}
+
+// It goes from the far end, since the main thread's home is near.
+inline bool try_later_place(Cell& cell, Record access, const ThreadClock& clock) {
+#pragma GCC unroll 3
+  for (const std::size_t place : {3, 2, 1}) {
+    if (cell[place].is_known_to(clock) && try_place(cell[place], access)) return true;
   }
   return false;
 }
 
-inline bool try_note_read(const Thread& self, Cell& cell, Record access, engine::Look look) {
-  Record& home = cell[self.read_home];
-  if (!cell[0].is_known_to(*self.clock) || !home.is_known_to(*self.clock)) [[unlikely]] {
+// A read or an atomic access, which need not be ordered after others of its sort.
+inline bool try_note_shareable(const Thread& self, Cell& cell, Record access, engine::Look look) {
+  const ThreadClock& clock = *self.clock;
+  if (!cell[0].is_set_and_known_to(clock)) [[unlikely]] {
     return false;
   }
-  if ((cell[1] | cell[2] | cell[3]).writes()) [[unlikely]] {
-    if (look == engine::Look::glance || !are_all_known(cell, *self.clock)) return false;
-    if (home.unless_stale().writes()) return try_any_place(cell, access);
+  const Record rest = cell[1] | cell[2] | cell[3];
+  const bool has_rivals = access.is_plain() ? rest.writes() : rest.is_plain();
+  if (has_rivals) [[unlikely]] {
+    if (look == engine::Look::glance || !are_all_known(cell, clock)) return false;
   }
-  // An ordered read of the neighbouring bytes is let go: a race with it also shows in the
-  // schedules where the write comes first.
-  home = access.bytes() == kWholeWord ? access : access.with_sibling(home);
-  return true;
+  Record& home = cell[self.read_home];
+  if (home.is_known_to(clock)) [[likely]] {
+    if (!has_rivals && access.is_plain() && access.bytes() == kWholeWord) {
+      home = access;  // It covers any read.
+      return true;
+    }
+    if (try_place(home, access)) [[likely]] {
+      return true;
+    }
+  }
+  return look == engine::Look::closer &&
+         (try_later_place(cell, access, clock) || try_place(cell[0], access));
 }
 
 inline bool try_note_write(const Thread& self, Cell& cell, Record access) {
-  if (!are_all_known(cell, *self.clock)) [[unlikely]] {
+  const ThreadClock& clock = *self.clock;
+  if (cell[0].tick() == 0 || !are_all_known(cell, clock)) [[unlikely]] {
     return false;
   }
-  if (access.bytes() != kWholeWord) return try_any_place(cell, access);
+  if (access.bytes() != kWholeWord) {
+    return try_place(cell[0], access) || try_later_place(cell, access, clock);
+  }
   reset_cell(cell, access);  // It covers them all.
   return true;
 }
@@ -72,7 +88,7 @@ inline bool try_check_quickly(const Thread& self, std::uintptr_t address, std::s
   if (cell == nullptr) return false;
   const Record access(self, size == kWord ? kWholeWord : bytes_of(address % kWord, size), kind);
   return kind == AccessKind::write ? try_note_write(self, *cell, access)
-                                   : try_note_read(self, *cell, access, look);
+                                   : try_note_shareable(self, *cell, access, look);
 }
 
 // The same for a short run of whole words, some of which may have been noted when it gives up.
@@ -83,24 +99,6 @@ inline bool try_check_words_quickly(const Thread& self, std::uintptr_t address, 
   for (std::size_t offset = 0; offset < size; offset += kWord) {
     if (!try_check_quickly(self, address + offset, kWord, kind, look)) return false;
   }
-  return true;
-}
-
-// The same for an atomic access, which only a plain one can race with. It takes the place of an
-// earlier atomic one that it is ordered after, whatever that one's kind.
-inline bool try_check_atomic_quickly(const Thread& self, std::uintptr_t address, std::size_t size,
-                                     AccessKind kind) {
-  Cell* found = existing_cell(address, size);
-  if (found == nullptr) return false;
-  Cell& cell = *found;
-  Record& home = cell[self.read_home];
-  if (!cell[0].is_known_to(*self.clock) || !home.is_known_to(*self.clock)) return false;
-  const Record access(self, bytes_of(address % kWord, size), kind);
-  if ((cell[1] | cell[2] | cell[3]).is_plain()) {
-    if (!are_all_known(cell, *self.clock)) return false;
-    if (home.unless_stale().is_plain()) return try_any_place(cell, access);
-  }
-  home = access.with_sibling(home);
   return true;
 }
 

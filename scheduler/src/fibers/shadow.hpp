@@ -38,6 +38,12 @@ class Record {
     mark.bits_ = std::uint64_t{~Tick{}} << 32;
     return mark;
   }
+  // No access either, but unlike zero it says that the word has been looked at. See Cell.
+  static Record of_nothing() {
+    Record mark;
+    mark.bits_ = std::uint64_t{kTickBeforeAll} << 32;
+    return mark;
+  }
   [[nodiscard]] bool is_private() const { return tick() == ~Tick{}; }
   [[nodiscard]] bool is_free() const { return thread() == kMaxThreads; }
 
@@ -60,6 +66,9 @@ class Record {
   [[nodiscard]] bool is_known_to(const ThreadClock& clock) const {
     return tick() <= clock[thread()];
   }
+  [[nodiscard]] bool is_set_and_known_to(const ThreadClock& clock) const {
+    return tick() - 1 < clock[thread()];
+  }
   [[nodiscard]] bool happened_before(const Thread& self) const {
     return tick() <= std::max((*self.clock)[thread()], run.first_tick - 1);
   }
@@ -75,7 +84,6 @@ class Record {
     other.bits_ = bits_ | (is_sibling(other) ? other.bits_ : 0);
     return other;
   }
-  [[nodiscard]] Record unless_stale() const { return is_stale() ? Record{} : *this; }
   [[nodiscard]] Record operator|(Record other) const {
     other.bits_ |= bits_;
     return other;
@@ -102,7 +110,9 @@ class Record {
 };
 
 // Any record may be anywhere, but each has a home where it goes if it can: a plain write first, and
-// any other access in one of the other places, by its thread.
+// any other access in one of the other places, by its thread. The first is zero only until the word
+// gets a full check: what was freed before the checkpoint has no mark here, so never gets past
+// that.
 using Cell = std::array<Record, 4>;
 
 // Leaves `first` as its only record, in two stores.

@@ -30,7 +30,7 @@ Thread& vacant_slot(Thread& self) {
     fresh.clock = &thread_clocks[fresh.id];
     fresh.clock->start_at(run.first_tick - 1);
     fresh.set_tick(run.first_tick - 1);
-    if (fresh.id >= kNearThreads) far_block_count = (fresh.id - kNearThreads) / kLanes + 1;
+    if (fresh.id >= kNearThreads) far_block_count = (fresh.id - kNearThreads) / kTicksInBlock + 1;
     if (fresh.id >= ThreadSet::kWordBits) run.routine_until = 0;
     return fresh;
   }

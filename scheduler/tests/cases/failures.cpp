@@ -91,6 +91,45 @@ POOLCHECK_CASE(APlainReadRacesWithAnAtomicWrite, "race", "schedules=50") {
   return seen;
 }
 
+// A relaxed flag makes `late` follow `early` in every schedule, and orders nothing.
+template <class Early, class Late>
+static int in_turn_unordered(Early early, Late late) {
+  std::atomic<bool> done{false};
+  together(
+      [&] {
+        early();
+        done.store(true, std::memory_order_relaxed);
+      },
+      [&] {
+        while (!done.load(std::memory_order_relaxed)) std::this_thread::yield();
+        late();
+      });
+  return 0;
+}
+
+POOLCHECK_CASE(AReadOfOtherBytesHidesNoRace, "race", "schedules=20 fibers-only") {
+  alignas(8) static std::array<volatile int, 2> halves{};
+  std::mutex mutex;
+  return in_turn_unordered(
+      [&] {
+        const int first = halves[0];
+        mutex.lock();
+        mutex.unlock();
+        return first + halves[1];
+      },
+      [&] { halves[0] = 1; });
+}
+
+POOLCHECK_CASE(ALaterLoadHidesNoAtomicWrite, "race", "schedules=20 fibers-only") {
+  alignas(8) static volatile long value = 0;
+  return in_turn_unordered(
+      [&] {
+        __atomic_store_n(&value, 1, __ATOMIC_RELAXED);
+        return __atomic_load_n(&value, __ATOMIC_RELAXED);
+      },
+      [&] { return value + 1; });
+}
+
 POOLCHECK_CASE(MemcpyRaces, "race", "schedules=50") {
   std::array<char, 100> bytes{};
   const volatile std::size_t size = bytes.size();
@@ -202,6 +241,26 @@ POOLCHECK_CASE(ASpinnerThatCountsLetsOthersRun, "0", "schedules=100") {
       },
       [&] { flag = true; });
   return 0;
+}
+
+// Strategy 7 is `delay`. One thread must be held between its check and its write while the other
+// takes many steps.
+POOLCHECK_CASE(ADelayFindsAStaleCheckAtOnce, "0, 1", "strategy=7 schedules=12 fibers-only") {
+  std::atomic<bool> taken{false};
+  std::atomic<int> owners{0};
+  std::atomic<int> chores{0};
+  together(
+      [&] {
+        if (taken) return;
+        taken = true;
+        ++owners;
+      },
+      [&] {
+        while (++chores < 40) {
+        }
+        if (!taken.exchange(true)) ++owners;
+      });
+  return owners - 1;
 }
 
 POOLCHECK_CASE(AnEndlessSpinIsALivelock, "livelock", "schedules=3") {
