@@ -49,6 +49,7 @@ add_library(poolcheck_stress STATIC
   $<TARGET_OBJECTS:poolcheck_stress_files>
 )
 target_link_libraries(poolcheck_stress PRIVATE poolcheck_properties fmt::fmt PkgConfig::elfutils)
+target_compile_definitions(poolcheck_stress PRIVATE POOLCHECK_VERSION="${PROJECT_VERSION}")
 
 foreach(target poolcheck_stress_files poolcheck_stress)
   poolcheck_target(${target})

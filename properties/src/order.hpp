@@ -53,12 +53,6 @@ class Order {
   std::array<OperationIndex, kMaxClients> joined_at_;
 };
 
-// The pool that a task is submitted to.
-inline std::size_t pool_of(const Scenario& scenario, TaskId task) {
-  const Operation& operation = scenario.slots[operation_of(task)];
-  return is_child(task) && operation.body == Body::submits_across ? 1 : operation.pool;
-}
-
 constexpr bool drops_when_full(const Contract& contract) {
   return contract.when_full == WhenFull::drops_newest ||
          contract.when_full == WhenFull::drops_oldest;

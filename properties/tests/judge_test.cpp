@@ -234,6 +234,16 @@ TEST(Hang, MeetingIsBlamedOnParallelismOnceATaskAttends) {
       Lines{"parallelism: Only 1 of 2 tasks started, although the pool has a worker for each."});
 }
 
+TEST(Hang, ATaskThatIsOwedSomethingExplainsAnUnmetMeeting) {
+  Story story({}, 2);
+  const TaskId attending = story.submit({.body = Body::meets});
+  story.submit({.body = Body::meets});
+  const TaskId slow = story.submit();
+  story.event(EventKind::awaits_meeting, story.start(attending));
+  story.event(EventKind::awaits_stop, story.start(slow));
+  EXPECT_EQ(story.judged(Ending::deadlock).slots[0].invariant, Invariant::stop_delivered);
+}
+
 TEST(Hang, SpinningAtRestIsNotQuiet) {
   Story story;
   story.begin({Action::rest});

@@ -17,7 +17,8 @@ Finding race_between(const Frame& one, const Frame& other) {
   Symptoms symptoms;
   symptoms.violation.invariant = properties::Invariant::no_data_race;
   symptoms.outcome.ending = scheduler::Ending::data_race;
-  identify_cause(finding, symptoms, {});
+  finding.id = id_of_cause(finding, symptoms, {});
+  add_kinship(finding, symptoms, {});
   return finding;
 }
 

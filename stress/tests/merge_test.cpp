@@ -108,6 +108,14 @@ TEST(Merge, AMissingOrInconclusiveShardIsNoPass) {
   EXPECT_EQ(merge(shards).verdict, Verdict::inconclusive);
 }
 
+TEST(Merge, RefusesASettingThatEitherShardLacks) {
+  for (const std::size_t newer : {0, 1}) {
+    std::vector<Report> shards = two_shards();
+    shards[newer].settings = {{"poolcheck's version", "0.2.0"}};
+    EXPECT_THAT(complaint([&] { merge(shards); }), testing::HasSubstr("version"));
+  }
+}
+
 TEST(Merge, RefusesWhatIsNotOneCampaign) {
   std::vector<Report> shards = two_shards();
   EXPECT_THAT(complaint([&] { merge({shards[0], shards[0]}); }), testing::HasSubstr("twice"));

@@ -29,6 +29,7 @@ Recording sample_recording() {
 
 Report sample_report() {
   Report report;
+  report.verdict = Verdict::violated;
   report.coverage.engines.push_back({Engine::native, 1, 2, 3, 0.5, "why"});
   report.coverage.invariants = {{"no-hang", 3}, {"fifo-order", 0}};
   Finding& finding = report.findings.emplace_back();
@@ -112,6 +113,17 @@ TEST(ReportFile, AThreadThatIsNotListedIsRefused) {
   report.findings[0].steps[0].other = 1;
   const ScratchFile file(to_json(report));
   EXPECT_THAT(complaint([&] { read_report(file.path()); }), HasSubstr("thread"));
+}
+
+TEST(ReportFile, AVerdictWithoutItsGroundsIsRefused) {
+  Report report = sample_report();
+  report.findings.clear();
+  for (const auto& [verdict, missing] :
+       {std::pair(Verdict::violated, "findings"), {Verdict::inconclusive, "reason"}}) {
+    report.verdict = verdict;
+    const ScratchFile file(to_json(report));
+    EXPECT_THAT(complaint([&] { read_report(file.path()); }), HasSubstr(missing));
+  }
 }
 
 TEST(Baseline, ListsTheIds) {

@@ -36,10 +36,13 @@ void record_drop(TaskId task) {
     return;
   Drop& drop = history.drops[history.drop_count];
   drop.signature = scheduler::describe_caller(drop.stack);
+  // An argument is destroyed by the caller, whichever function turned it down.
+  if (role.submitting == task) drop.signature += scheduler::describe_latest_step();
   std::uint8_t index = 0;
   while (history.drops[index].signature != drop.signature) ++index;
   if (index == history.drop_count) ++history.drop_count;
-  history.task_drops[task] = {++index, !run.tasks[task].future_dropped};
+  history.task_drops[task] = {++index, !run.tasks[task].future_dropped, scheduler::current_thread(),
+                              history.claimed};
 }
 
 bool is_still_quiet() {

@@ -104,6 +104,7 @@ inline bool threads_take_turns() { return run.controlled; }
 struct ThreadRole {
   std::uint8_t client = kNoClient;
   std::uint8_t task_depth = 0;
+  TaskId submitting = kNoTask;
   TaskId copy_to_fail = kNoTask;
 };
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local ThreadRole role;

@@ -26,7 +26,9 @@ Result call_submit(TaskId task, void* adapter, const detail::SubmitTable::Argume
   const Operation& operation = run.operation(operation_of(task));
   const auto call = [&] {
     const faults::AllocationWindow window(true);
+    const TaskId outer = std::exchange(role.submitting, task);
     const Result result = guarded([&] { return run.tasks[task].way->submit(adapter, arguments); });
+    role.submitting = outer;
     return result == Result::other_error ? Result::refused : result;
   };
   if (is_child(task)) {

@@ -24,7 +24,15 @@ bool stop_was_seen(const Timeline& run, Time awaited) {
   });
 }
 
+bool is_of_unfinished_task(const Timeline& run, const Event& event) {
+  return event.subject < run.task_count() && run.tasks[event.subject].ended == kNever;
+}
+
 std::optional<Violation> unmet_meeting(const Timeline& run, Time now) {
+  const Event& event = run.events[now];
+  if (event.kind != EventKind::awaits_meeting || !is_of_unfinished_task(run, event)) {
+    return std::nullopt;
+  }
   Violation violation{Invariant::parallelism, Symptom::too_few_running, kNoTask, kNoOperation, now};
   for (OperationIndex index = 0; index < run.operation_count(); ++index) {
     const TaskLife& life = run.tasks[task_of(index)];
@@ -39,10 +47,7 @@ std::optional<Violation> unmet_meeting(const Timeline& run, Time now) {
 // A task that was waiting for something that the pool owed it.
 std::optional<Violation> unpaid_task(const Timeline& run, Time now) {
   const Event& event = run.events[now];
-  if (event.subject >= run.task_count() || run.tasks[event.subject].ended != kNever) {
-    return std::nullopt;
-  }
-  if (event.kind == EventKind::awaits_meeting) return unmet_meeting(run, now);
+  if (!is_of_unfinished_task(run, event)) return std::nullopt;
   if (event.kind == EventKind::awaits_stop && !stop_was_seen(run, now)) {
     return Violation{Invariant::stop_delivered, Symptom::stop_missed, event.subject, kNoOperation,
                      now};
@@ -101,8 +106,11 @@ std::optional<Violation> attribute_hang(const Timeline& run, bool spinning) {
       return Violation{Invariant::accepted_runs, manner_of_loss(run, run.tasks[task]), task};
     }
   }
-  for (Time now = 0; now < run.events.size(); ++now) {
-    if (auto violation = unpaid_task(run, now)) return violation;
+  // An unpaid task keeps its worker from a meeting.
+  for (const auto look : {unpaid_task, unmet_meeting}) {
+    for (Time now = 0; now < run.events.size(); ++now) {
+      if (auto violation = look(run, now)) return violation;
+    }
   }
   for (OperationIndex index = 0; index < run.operation_count(); ++index) {
     if (auto violation = unpaid_client(run, index, spinning)) return violation;

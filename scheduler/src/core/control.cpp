@@ -52,6 +52,8 @@ std::uint64_t describe_caller(Stack& stack) {
   return signature;
 }
 
+std::uint64_t describe_latest_step() { return portable_address(current->pending.site); }
+
 std::size_t live_threads() {
   note_observed(*current, run.live);
   return run.live;

@@ -18,6 +18,7 @@ namespace {
 
 std::span<const std::uint64_t> ignored_races;
 std::uint32_t races_to_skip = 0;
+std::uint64_t sought_race = 0;
 Access culprit;
 Thread* inspector = nullptr;
 Stack inspected_stack;
@@ -33,22 +34,43 @@ const Stack& stack_of(Thread& self, Thread& thread) {
   return inspected_stack;
 }
 
+bool is_blocked(const Thread& thread) {
+  return !thread.finished && !run.enabled.contains(thread.id);
+}
+
+ThreadId awaited_by(const Thread& thread) {
+  const Object& object = *thread.pending.object;
+  const OperationKind operation = thread.pending.kind;
+  if (operation == OperationKind::join) return thread.joining;
+  // A condition variable's holder is only the thread that would destroy it.
+  if (&object == &no_object || operation == OperationKind::wake) return kNoThread;
+  return operation == OperationKind::destroy && !object.waiting.empty() ? object.waiting.first()
+                                                                        : object.holder;
+}
+
+bool is_in_cycle(const Thread& thread) {
+  const Thread* next = &thread;
+  for (std::size_t hops = 0; hops < run.slots; ++hops) {
+    if (!is_blocked(*next) || next->deadline != kNever) return false;
+    const ThreadId awaited = awaited_by(*next);
+    if (awaited == thread.id) return true;
+    if (awaited >= run.slots) return false;
+    next = &threads[awaited];
+  }
+  return false;
+}
+
 void describe_thread(ThreadEnd& end, const Thread& thread) {
   const Object* object = thread.pending.object;
   end = {};
   end.parent = thread.parent;
   end.finished = thread.finished;
-  end.blocked = !thread.finished && !run.enabled.contains(thread.id);
+  end.blocked = is_blocked(thread);
   end.operation = thread.pending.kind;
-  end.awaited = thread.pending.kind == OperationKind::join ? thread.joining : kNoThread;
+  end.awaited = awaited_by(thread);
   if (object == &no_object) return;
   end.object_kind = object->kind;
   end.object = object->id;
-  // A thread has no holder, and a condition variable's is only the thread that would destroy it.
-  if (end.operation == OperationKind::join || end.operation == OperationKind::wake) return;
-  end.awaited = end.operation == OperationKind::destroy && !object->waiting.empty()
-                    ? object->waiting.first()
-                    : object->holder;
 }
 
 // Returns a signature of the places where threads are blocked, however many are at each.
@@ -63,9 +85,10 @@ std::uint64_t inspect_threads(Thread& self) {
     if (is_recording()) recorder.trace->threads[thread.id].stack = stack;
     // Where a poller happens to be is an accident.
     const bool lasting = run.outcome.ending == Ending::deadlock ||
-                         (!run.enabled.contains(thread.id) && thread.deadline == kNever &&
+                         (is_blocked(thread) && thread.deadline == kNever &&
                           thread.pending.kind != OperationKind::lock);
     if (lasting) *places_end++ = stack_signature(stack);
+    if (is_in_cycle(thread)) run.outcome.cycle += mix(1, stack_signature(stack));
   }
   std::sort(places.begin(), places_end);
   std::uint64_t signature = 0;
@@ -111,8 +134,10 @@ void blame(std::uintptr_t address, std::size_t size, AccessKind kind, Site site)
 
 bool passes_over_race(std::uint64_t place) {
   const std::uint64_t signature = mix(mix(static_cast<std::uint64_t>(Ending::data_race), 0), place);
-  const bool passes = run.outcome.races_skipped < races_to_skip ||
-                      std::ranges::find(ignored_races, signature) != ignored_races.end();
+  const bool passes = sought_race != 0
+                          ? signature != sought_race
+                          : run.outcome.races_skipped < races_to_skip ||
+                                std::ranges::find(ignored_races, signature) != ignored_races.end();
   run.outcome.races_skipped += passes ? 1 : 0;
   return passes;
 }
@@ -179,6 +204,7 @@ void found_by_sanitizer(Ending ending, const Access& access, const Access& earli
 void begin_endings(const Plan& plan) {
   ignored_races = plan.ignored_races;
   races_to_skip = plan.races_to_skip;
+  sought_race = plan.sought_race;
   forget_last_words();
 }
 

@@ -195,6 +195,16 @@ void check_thread_indexes(const Finding& finding) {
   if (finding.earlier) check(finding.earlier->thread);
 }
 
+// A merge works the verdict out again, so it would pass a report that had lost the grounds for its
+// own.
+void check_verdict(const Report& report) {
+  FieldReader::expect(
+      report.verdict != Verdict::violated || !std::ranges::all_of(report.findings, &Finding::known),
+      "findings", "a list with a new finding, since the verdict is violated");
+  FieldReader::expect(report.verdict != Verdict::inconclusive || !report.reason.empty(), "reason",
+                      "given, since the verdict is inconclusive");
+}
+
 }  // namespace
 
 std::string to_json(const Report& report) {
@@ -213,6 +223,7 @@ Report read_report(const std::filesystem::path& file) {
     FieldReader::expect(report.shard.index >= 1 && report.shard.index <= report.shard.count,
                         "shard.index", "from 1 to shard.count");
     for (const Finding& finding : report.findings) check_thread_indexes(finding);
+    check_verdict(report);
     return report;
   });
 }

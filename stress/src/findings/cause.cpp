@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "findings/origin.hpp"
-#include "findings/phrases.hpp"
 #include "findings/test_output.hpp"
 #include "findings/waits.hpp"
 #include "worker/hash.hpp"
@@ -15,20 +13,8 @@
 namespace poolcheck::stress {
 namespace {
 
-using Marks = std::set<std::string>;
-
 std::string innermost_function(const CallStack& stack) {
   return stack.empty() ? "" : stack.front().function;
-}
-
-Marks marks_of_lost_wake_ups(const Finding& finding) {
-  Marks marks;
-  for (const Wait& wait : finding.waits) {
-    if (const Step* notify = notify_in_the_gap(finding.steps, wait.thread)) {
-      marks.insert(innermost_function(wait.stack) + " misses " + innermost_function(notify->stack));
-    }
-  }
-  return marks;
 }
 
 Marks marks_of_cycle(const Finding& finding, const Circumstances& circumstances) {
@@ -108,20 +94,13 @@ Marks marks_of(const Finding& finding, const Symptoms& symptoms,
               : Marks{fmt::format("symptom {}", static_cast<int>(symptom))};
   // On real threads nothing is shrunk, so a fault that struck may have played no part.
   if (finding.engine == Engine::native) return marks;
-  if (symptoms.traits.contains(Trait::task_threw)) marks.insert("after a throw");
-  if (symptoms.traits.contains(Trait::thread_refused)) marks.insert("short of a thread");
-  if (symptoms.traits.contains(Trait::allocation_refused)) marks.insert("short of memory");
+  marks.merge(marks_of_faults(symptoms));
   return marks;
-}
-
-std::string mark_of_drop(const CallStack& stack) {
-  const Frame* frame = frame_that_drops(stack);
-  return "dropped in " + (frame != nullptr ? frame->function : "the destructor");
 }
 
 Marks marks_of_broken_promise(const Finding& finding, const Symptoms& symptoms,
                               const Circumstances& circumstances) {
-  if (!circumstances.drop.empty()) return {mark_of_drop(circumstances.drop)};
+  if (circumstances.drop) return {mark_of_drop(*circumstances.drop)};
   const properties::Particulars& particulars = symptoms.violation.particulars;
   Marks marks{fmt::format("detail {}", particulars.detail), "in " + circumstances.blamed_function};
   if (finding.engine == Engine::native) return marks;
@@ -150,74 +129,40 @@ std::string digits_for(const Marks& marks) {
   return fmt::format("{:0{}x}", hash & 0xffff, kDigitsForMarks);
 }
 
-// Names for what one finding explains and another follows from.
-constexpr const char* kUnwinding = "a constructor gives up while its workers run";
-constexpr const char* kAbandoned = "the workers leave a task behind";
-constexpr const char* kOutliving = "a thread outlives its pool";
-
-void add_sites_of_race(Finding& finding, const Circumstances& circumstances) {
-  Marks sites;
-  for (const auto* side : {&finding.culprit, &finding.earlier}) {
-    if (!*side) continue;
-    const CallStack& stack = (*side)->stack;
-    if (!stack.empty()) sites.insert(short_location(stack.front()) + ' ' + stack.front().function);
-    // The harness itself frees the pool, once the destructor has returned.
-    const bool destroys = stack.empty() ? (*side)->text == kFreePhrase
-                                        : stack.back().function.find('~') != std::string::npos;
-    if (circumstances.is_pool && destroys) {
-      sites.insert("the pool's destructor");
-      finding.kinship.follows_from = {kOutliving};
-    }
-  }
-  finding.kinship.sites.assign(sites.begin(), sites.end());
-}
-
-void add_kinship(Finding& finding, const Symptoms& symptoms, const Circumstances& circumstances) {
-  using properties::Invariant;
-  const Invariant invariant = symptoms.violation.invariant;
-  Kinship& kinship = finding.kinship;
-  if (invariant == Invariant::no_data_race) add_sites_of_race(finding, circumstances);
-  if (invariant == Invariant::workers_joined || invariant == Invariant::nothing_after_stopped) {
-    kinship.explains.emplace_back(kOutliving);
-  }
-  if (invariant == Invariant::accepted_runs) kinship.explains.emplace_back(kAbandoned);
-  // A task that an open pool drops, nobody knows where, also looks as if the close had left it.
-  const properties::Symptom symptom = symptoms.violation.symptom;
-  if (is_loss(symptom) && circumstances.drop.empty()) {
-    (symptoms.violation.particulars.detail != 0 ? kinship.explains : kinship.follows_from)
-        .push_back(fmt::format("one of {} tasks is lost", circumstances.submits));
-  }
-  // A close and the destructor may share the function that drops the task.
-  if (!circumstances.drop.empty() &&
-      (symptom == properties::Symptom::lost || symptom == properties::Symptom::lost_at_close)) {
-    (symptom == properties::Symptom::lost ? kinship.explains : kinship.follows_from)
-        .push_back(mark_of_drop(circumstances.drop));
-  }
-  const auto is_client = [&](const Wait& wait) {
-    return circumstances.clients.contains(wait.thread);
-  };
-  if (is_hang(symptoms.outcome) && invariant != Invariant::accepted_runs &&
-      circumstances.task_stranded && std::ranges::all_of(finding.waits, is_client)) {
-    kinship.follows_from.emplace_back(kAbandoned);
-  }
-  if (circumstances.constructing && (symptoms.fired.contains(faults::Kind::thread_create) ||
-                                     symptoms.fired.contains(faults::Kind::alloc))) {
-    const bool is_outright = invariant == Invariant::no_crash || invariant == Invariant::no_hang;
-    (is_outright ? kinship.explains : kinship.follows_from).emplace_back(kUnwinding);
-  }
-  for (const std::string& mark : marks_of_lost_wake_ups(finding)) {
-    (invariant == Invariant::no_hang ? kinship.explains : kinship.follows_from).push_back(mark);
-  }
-}
-
 }  // namespace
 
-void identify_cause(Finding& finding, const Symptoms& symptoms,
-                    const Circumstances& circumstances) {
-  finding.id = finding.invariant + '-' + digits_for(marks_of(finding, symptoms, circumstances));
+Marks marks_of_lost_wake_ups(const Finding& finding) {
+  Marks marks;
+  for (const Wait& wait : finding.waits) {
+    if (const Step* notify = notify_in_the_gap(finding.steps, wait.thread)) {
+      marks.insert(innermost_function(wait.stack) + " misses " + innermost_function(notify->stack));
+    }
+  }
+  return marks;
+}
+
+Marks marks_of_faults(const Symptoms& symptoms) {
+  Marks marks;
+  if (symptoms.traits.contains(Trait::task_threw)) marks.insert("after a throw");
+  if (symptoms.traits.contains(Trait::thread_refused)) marks.insert("short of a thread");
+  if (symptoms.traits.contains(Trait::allocation_refused)) marks.insert("short of memory");
+  return marks;
+}
+
+std::string mark_of_drop(const DropSite& drop) {
+  return "dropped in " + (drop.frame ? drop.frame->function : "the destructor");
+}
+
+std::string id_of_cause(const Finding& finding, const Symptoms& symptoms,
+                        const Circumstances& circumstances) {
   const Marks origin = marks_of_origin(finding, symptoms, circumstances);
-  if (!origin.empty()) finding.id += digits_for(origin);
-  add_kinship(finding, symptoms, circumstances);
+  return finding.invariant + '-' + digits_for(marks_of(finding, symptoms, circumstances)) +
+         (origin.empty() ? "" : digits_for(origin));
+}
+
+std::string symptom_id(const Finding& finding, const Symptoms& symptoms) {
+  const bool is_lost = is_loss(symptoms.violation.symptom);
+  return symptom_id(is_lost ? id_of_cause(finding, symptoms, {}) : finding.id);
 }
 
 std::string symptom_id(const std::string& id) {

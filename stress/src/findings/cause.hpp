@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "findings/origin.hpp"
 #include "poolcheck/stress/report.hpp"
 #include "worker/channel.hpp"
 
@@ -10,22 +11,33 @@ namespace poolcheck::stress {
 struct Circumstances {
   bool is_pool = false;
   bool constructing = false;   // A pool's constructor has not returned.
+  bool closing = false;        // A pool has been told to close, or is being destroyed.
   bool task_stranded = false;  // An accepted task has not started.
   std::set<ThreadIndex> clients;
   std::size_t submits = 0;
   // From origin.hpp.
-  CallStack drop;
+  std::optional<DropSite> drop;
   std::string blamed_function;
   std::string last_words;
 };
 
-// Sets the finding's id and kinship. The id comes from the invariant and from names, never lines,
+// Names for the parts of a cause.
+using Marks = std::set<std::string>;
+Marks marks_of_lost_wake_ups(const Finding& finding);
+Marks marks_of_faults(const Symptoms& symptoms);
+std::string mark_of_drop(const DropSite& drop);
+
+// The id comes from the invariant and from names, never lines,
 // so it survives edits that only move lines. Meant for a failure that has been shrunk, in which
 // everything left plays a part.
-void identify_cause(Finding& finding, const Symptoms& symptoms, const Circumstances& circumstances);
+std::string id_of_cause(const Finding& finding, const Symptoms& symptoms,
+                        const Circumstances& circumstances);
 
 // The id of a broken promise or a failing exit goes on after that of its symptom, which is all the
 // id that 0.1 gave it. Any other id is returned whole.
 std::string symptom_id(const std::string& id);
+// The same from the failure as it was judged, where a later close or pause changes a loss's
+// symptom.
+std::string symptom_id(const Finding& finding, const Symptoms& symptoms);
 
 }  // namespace poolcheck::stress

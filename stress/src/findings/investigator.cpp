@@ -23,7 +23,9 @@ std::optional<Failure> run_again(Session& session, WorkerProcess& worker, const 
   trial.units = {&unit, 1};
   trial.target = target_for(failure.symptoms, likeness);
   trial.guide = failure.decisions;
-  trial.races_to_skip = failure.symptoms.outcome.races_skipped;
+  // All but the target's own. A count will not do: how many races a crowded word shows depends on
+  // what the process has run before.
+  trial.races_to_skip = UINT32_MAX;
   return session.run(worker, trial);
 }
 
@@ -108,7 +110,7 @@ std::string Investigator::baseline_entry_for(Session& session, const Failure& fa
   const auto is_listed = [&](const std::string& id) {
     return std::ranges::count(baseline_, id) > 0;
   };
-  for (const std::string& id : {finding.id, symptom_id(finding.id)}) {
+  for (const std::string& id : {finding.id, symptom_id(finding, failure.symptoms)}) {
     if (is_listed(id)) return id;
   }
   const auto may_be_its_symptom = [&](const std::string& entry) {
@@ -123,7 +125,8 @@ std::string Investigator::baseline_entry_for(Session& session, const Failure& fa
   WorkerProcess& worker = session.worker(0);
   const std::optional<Failure> smallest = explain(session, worker, shrinker.smallest());
   if (!smallest) return "";
-  const std::string id = symptom_id(narrate(session, *smallest, worker, symbolizer_).id);
+  const std::string id =
+      symptom_id(narrate(session, *smallest, worker, symbolizer_), smallest->symptoms);
   return is_listed(id) ? id : "";
 }
 
@@ -150,6 +153,12 @@ Investigator::Result Investigator::open_case(Session& session, const Failure& fa
   recording.races_to_skip = failure.symptoms.outcome.races_skipped;
   recording.decisions = failure.decisions;
   return {std::move(finding), std::move(recording)};
+}
+
+bool Investigator::has_id(const std::string& id, const Session& session, const Failure& failure,
+                          const WorkerProcess& worker) {
+  const Finding finding = narrate(session, failure, worker, symbolizer_);
+  return id == finding.id || id == symptom_id(finding, failure.symptoms);
 }
 
 std::optional<Investigator::Result> Investigator::conclude(Session& session, const Failure& failure,

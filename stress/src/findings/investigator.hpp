@@ -35,6 +35,10 @@ class Investigator {
   std::optional<Result> conclude(Session& session, const Failure& failure,
                                  const WorkerProcess& worker);
 
+  // For a failure that `worker` has just explained. The id may be one that 0.1 gave.
+  bool has_id(const std::string& id, const Session& session, const Failure& failure,
+              const WorkerProcess& worker);
+
   // What the latest call of investigate() made of its failure.
   const Sighting& sighting() const { return sighting_; }
 

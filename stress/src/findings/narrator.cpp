@@ -8,6 +8,7 @@
 #include "files/names.hpp"
 #include "findings/cast.hpp"
 #include "findings/cause.hpp"
+#include "findings/kinship.hpp"
 #include "findings/origin.hpp"
 #include "findings/phrases.hpp"
 #include "findings/test_output.hpp"
@@ -62,7 +63,11 @@ class Narrator {
         cast_(steps_, events_, session.is_pool()) {}
 
   Finding tell(std::string output) {
-    const properties::Violation& violation = failure_.symptoms.violation;
+    const std::optional<DropSite> drop = site_of_drop(failure_, channel_, symbolizer_);
+    Symptoms symptoms = failure_.symptoms;
+    properties::Violation& violation = symptoms.violation;
+    // How the pool went on to end has no part in that.
+    if (drop && drop->while_open) violation.symptom = properties::Symptom::lost;
     finding_.invariant = properties::info(violation.invariant).name;
     finding_.engine = session_.engine();
     finding_.replays_exactly = session_.engine() != Engine::native;
@@ -86,11 +91,12 @@ class Narrator {
           " A thread waits in std::counting_semaphore, which can itself lose a wake-up in "
           "libstdc++ 12 (GCC bug 104928).";
     }
-    const Circumstances found = circumstances_with_origin();
-    if (!found.drop.empty()) tell_drop(found.drop);
     if (session_.is_pool()) tell_scenario();
+    if (drop) tell_drop(*drop);
 
-    identify_cause(finding_, failure_.symptoms, found);
+    const Circumstances found = circumstances_with_origin(drop);
+    finding_.id = id_of_cause(finding_, symptoms, found);
+    add_kinship(finding_, symptoms, found);
     hide_generated_frames();
     if (!finding_.location) finding_.location = place_nearest_evidence();
     tell_threads();
@@ -292,11 +298,16 @@ class Narrator {
     if (finding_.location && is_generated(*finding_.location)) finding_.location.reset();
   }
 
-  void tell_drop(const CallStack& stack) {
-    const Frame* frame = frame_that_drops(stack);
-    if (frame != nullptr) finding_.location = *frame;
-    finding_.sentence += frame == nullptr ? " It was destroyed with the pool."
-                                          : " It was destroyed" + in_function({*frame}) + '.';
+  void tell_drop(const DropSite& drop) {
+    if (drop.while_open) finding_.excused_by.clear();  // Those settings are about a pool's end.
+    if (!drop.frame) {
+      finding_.sentence += " It was destroyed with the pool.";
+      return;
+    }
+    finding_.location = drop.frame;
+    finding_.sentence +=
+        drop.turned_down ? " Its submit ended" + in_function({*drop.frame}) + " without keeping it."
+                         : " It was destroyed" + in_function({*drop.frame}) + '.';
   }
 
   void tell_scenario() {
@@ -325,6 +336,9 @@ class Narrator {
     for (const properties::Event& event : events_) {
       if (event.kind == EventKind::construct_called) found.constructing = true;
       if (event.kind == EventKind::construct_returned) found.constructing = false;
+      found.closing = found.closing || event.kind == EventKind::destroy_called ||
+                      (event.kind == EventKind::called &&
+                       is_close(failure_.unit.scenario.slots[event.subject].action));
       const bool accepted =
           event.kind == EventKind::submit_returned && event.result == properties::Result::ok;
       if (event.kind == EventKind::submit_called) ++found.submits;
@@ -337,9 +351,9 @@ class Narrator {
     return found;
   }
 
-  Circumstances circumstances_with_origin() {
+  Circumstances circumstances_with_origin(const std::optional<DropSite>& drop) {
     Circumstances found = circumstances();
-    found.drop = stack_of_drop(failure_, channel_, symbolizer_);
+    found.drop = drop;
     found.blamed_function = function_of_blamed_call(failure_, channel_, symbolizer_);
     if (is_failing_exit(failure_.symptoms)) {
       found.last_words = fixed_last_words(failure_, channel_, finding_.output, symbolizer_);

@@ -58,9 +58,15 @@ Stretch stretch_of_future_read(properties::TaskId task, const properties::Histor
   return {};
 }
 
+struct RawDrop {
+  scheduler::Stack stack;
+  scheduler::ThreadId thread;
+  std::span<const properties::Event> events_before;
+};
+
 // A std::future keeps its task alive, so the pool's part ends when it breaks the promise.
-CallStack stack_that_resolves_future(properties::TaskId task, const Channel& channel,
-                                     Symbolizer& symbolizer) {
+std::optional<RawDrop> drop_that_resolves_future(properties::TaskId task, const Channel& channel,
+                                                 Symbolizer& symbolizer) {
   using scheduler::OperationKind;
   const Stretch reading = stretch_of_future_read(task, channel.history);
   std::set<std::uintptr_t> loaded;
@@ -78,8 +84,36 @@ CallStack stack_that_resolves_future(properties::TaskId task, const Channel& cha
       }
     }
   }
-  return resolving != nullptr ? symbolizer.user_frames(channel.trace, resolving->stack)
-                              : CallStack{};
+  if (resolving == nullptr || symbolizer.user_frames(channel.trace, resolving->stack).empty()) {
+    return std::nullopt;
+  }
+  const auto events = channel.history.events();
+  const auto later =
+      std::ranges::lower_bound(events, resolving->number, {}, &properties::Event::step);
+  return RawDrop{resolving->stack, resolving->thread, {events.begin(), later}};
+}
+
+std::optional<RawDrop> find_drop(const properties::Violation& violation, const Channel& channel,
+                                 Symbolizer& symbolizer) {
+  if (is_loss(violation.symptom)) {
+    if (auto drop = drop_that_resolves_future(violation.task, channel, symbolizer)) return drop;
+  }
+  if (violation.particulars.drop == 0) return std::nullopt;
+  const properties::TaskDrop& drop = channel.history.task_drops[violation.task];
+  const auto events = channel.history.events();
+  return RawDrop{channel.history.drop_of(violation.task)->stack, drop.thread,
+                 events.first(std::min<std::size_t>(drop.events_before, events.size()))};
+}
+
+bool is_open_at(const RawDrop& drop, const properties::Scenario& scenario,
+                properties::TaskId task) {
+  const auto pool = properties::pool_of(scenario, task);
+  return std::ranges::none_of(drop.events_before, [&](const properties::Event& event) {
+    if (event.kind == EventKind::destroy_called) return event.subject == pool;
+    if (event.kind != EventKind::called) return false;
+    const properties::Operation& call = scenario.slots[event.subject];
+    return is_close(call.action) && call.pool == pool;
+  });
 }
 
 // Every call passes through a pool's own mutex class or lock guard, so those tell none apart.
@@ -96,18 +130,49 @@ bool destroys(const Frame& frame) {
   return frame.function.find('~') != std::string::npos || frame.function.ends_with("operator=");
 }
 
+// If the task was dropped within its own submit: the pool's last function to take a step in that.
+std::optional<Frame> last_frame_of_submit(const RawDrop& drop, properties::TaskId task,
+                                          std::size_t callers, const Channel& channel,
+                                          Symbolizer& symbolizer) {
+  const bool has_returned = std::ranges::any_of(drop.events_before, [&](const auto& event) {
+    return event.kind == EventKind::submit_returned && event.subject == task;
+  });
+  const Stretch submit = stretch_of_blamed_call(
+      {.task = task, .particulars = {.blame = Blame::submit}}, channel.history);
+  if (has_returned || submit.thread != drop.thread) return std::nullopt;
+  std::optional<Frame> last;
+  for (const scheduler::Step& step : steps_of(channel.trace)) {
+    if (!submit.has(step)) continue;
+    const CallStack stack = symbolizer.frames_of_call(channel.trace, step.stack);
+    if (std::ranges::any_of(stack, destroys)) continue;
+    const auto frame = std::ranges::find_if_not(stack, only_locks);
+    if (static_cast<std::size_t>(stack.end() - frame) > callers) last = *frame;
+  }
+  return last;
+}
+
 }  // namespace
 
-CallStack stack_of_drop(const Failure& failure, const Channel& channel, Symbolizer& symbolizer) {
+std::optional<DropSite> site_of_drop(const Failure& failure, const Channel& channel,
+                                     Symbolizer& symbolizer) {
   const properties::Violation& violation = failure.symptoms.violation;
   const bool is_lost = is_loss(violation.symptom);
-  if (!is_lost && violation.symptom != properties::Symptom::destroyed_twice) return {};
-  CallStack stack;
-  if (is_lost) stack = stack_that_resolves_future(violation.task, channel, symbolizer);
-  if (stack.empty() && violation.particulars.drop != 0) {
-    stack = symbolizer.user_frames(channel.trace, channel.history.drop_of(violation.task)->stack);
+  if (!is_lost && violation.symptom != properties::Symptom::destroyed_twice) return std::nullopt;
+  const std::optional<RawDrop> drop = find_drop(violation, channel, symbolizer);
+  if (!drop) return std::nullopt;
+
+  const bool while_open = is_lost && is_open_at(*drop, failure.unit.scenario, violation.task);
+  const CallStack stack = symbolizer.frames_of_call(channel.trace, drop->stack);
+  const Frame* frame = frame_that_drops(stack);
+  // The caller destroys an argument, so the adapter seems to drop what the pool turns down.
+  if (is_lost && (frame == nullptr || frame == &stack.back())) {
+    const std::size_t callers = frame != nullptr ? 1 : 0;
+    if (auto last = last_frame_of_submit(*drop, violation.task, callers, channel, symbolizer)) {
+      return DropSite{std::move(last), true, while_open};
+    }
   }
-  return stack;
+  if (stack.empty()) return std::nullopt;
+  return DropSite{frame != nullptr ? std::optional(*frame) : std::nullopt, false, while_open};
 }
 
 const Frame* frame_that_drops(const CallStack& stack) {

@@ -2,6 +2,7 @@
 // as a crash or a hang has.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "poolcheck/stress/report.hpp"
@@ -10,10 +11,17 @@
 
 namespace poolcheck::stress {
 
+// Where the pool let go of a task that had not run.
+struct DropSite {
+  std::optional<Frame> frame;  // Nothing if the task went with the pool.
+  bool turned_down = false;    // The frame was given the task, and returned without taking it.
+  bool while_open = false;
+};
+
 // `channel` holds the failure's trace and history. Each is empty if they do not show it.
 
-// Of the code that dropped the violation's task.
-CallStack stack_of_drop(const Failure& failure, const Channel& channel, Symbolizer& symbolizer);
+std::optional<DropSite> site_of_drop(const Failure& failure, const Channel& channel,
+                                     Symbolizer& symbolizer);
 // The function that does the work of the call that is to blame.
 std::string function_of_blamed_call(const Failure& failure, const Channel& channel,
                                     Symbolizer& symbolizer);

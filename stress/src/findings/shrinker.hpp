@@ -13,8 +13,8 @@ enum class Likeness : std::uint8_t {
 };
 
 // The failures that count as this one: a crash, race or bad access at the same place; otherwise the
-// same invariant with no new fault and no other call stuck, so that one bug does not turn into
-// another on the way.
+// same invariant and particulars, with no new fault and no other call stuck, so that one bug does
+// not turn into another on the way.
 Target target_for(const Symptoms& symptoms, Likeness likeness = Likeness::cause);
 
 // Makes a failure smaller: first its operations, clients and faults, then its preemptions.

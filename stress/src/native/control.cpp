@@ -114,6 +114,7 @@ void note_progress() {}
 ThreadId current_thread() { return native::own_id; }
 std::uint32_t current_step() { return 0; }
 std::uint64_t describe_caller(Stack&) { return 0; }
+std::uint64_t describe_latest_step() { return 0; }
 std::size_t live_threads() { return native::live_count; }
 
 void raise(Signal& signal) {

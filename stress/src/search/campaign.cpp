@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "findings/cause.hpp"
 #include "findings/kinship.hpp"
 #include "search/selection.hpp"
 #include "search/settings.hpp"
@@ -151,9 +152,10 @@ void Campaign::investigate(Session& session, const Failure& failure, const Worke
     report_.sightings.emplace_back(investigator_.sighting()).schedule = schedule_number;
   }
   if (session.knowledge.is_full()) give_up("the code fails in more ways than can be told apart");
+  settle_if_sought(investigator_.sighting().id);
   if (!result) return;
   result->finding.first_schedule = result->recording.first_schedule = schedule_number;
-  if (result->finding.kinship.follows_from.empty() || !decisive_.empty()) {
+  if (result->finding.kinship.follows_from.empty() || sought_ != nullptr) {
     save_and_publish(std::move(*result));
   } else {
     awaiting_explanation_.push_back(std::move(*result));
@@ -186,6 +188,7 @@ void Campaign::save_and_publish(Investigator::Result result) {
 void Campaign::accept(Session& session, const Failure& failure, const WorkerProcess& worker,
                       const Recording& recording, const std::filesystem::path& file) {
   count_run_of(worker);
+  settle_if_sought(recording.header.id);
   auto result = investigator_.conclude(session, failure, worker);
   if (!result) return;
   result->finding.first_schedule = recording.first_schedule;
@@ -199,16 +202,26 @@ void Campaign::count_run_of(const WorkerProcess& worker) {
 }
 
 void Campaign::publish(Finding finding) {
-  settled_ = settled_ || (options_.fail_fast && !finding.known) || finding.invariant == decisive_;
+  settled_ = settled_ || (options_.fail_fast && !finding.known);
   if (subject_.kind == SubjectKind::program && finding.first_schedule == 1 &&
       finding.invariant == properties::info(Invariant::no_crash).name && finding.replays_exactly &&
-      std::ranges::none_of(finding.steps, &Step::preempts) && decisive_.empty()) {
+      std::ranges::none_of(finding.steps, &Step::preempts) && sought_ == nullptr) {
     note(finding.id +
          " needs no preemption, so it may not depend on timing. The program's standard input is "
          "empty.");
   }
   report_.findings.push_back(std::move(finding));
   if (observer_.on_finding) observer_.on_finding(report_.findings.back());
+}
+
+void Campaign::settle_if_sought(const std::string& id) {
+  if (sought_ == nullptr) return;
+  const std::string& recorded = sought_->header.id;
+  // On free threads nothing is shrunk, so one bug has many ids.
+  const bool is_sought = sought_->header.engine == Engine::native
+                             ? id.starts_with(properties::info(sought_->invariant).name)
+                             : id == recorded || symptom_id(id) == recorded;
+  if (is_sought) met_sought_ = settled_ = true;
 }
 
 void Campaign::object(const std::string& reason) {

@@ -38,9 +38,14 @@ class Campaign {
               Shard shard);
   void investigate(Session& session, const Failure& failure, const WorkerProcess& finder,
                    std::uint64_t schedule_number);
-  // For a failure that is already small, and that `worker` has explained in a fresh process.
+  // For the recorded failure, which `worker` has explained in a fresh process.
   void accept(Session& session, const Failure& failure, const WorkerProcess& worker,
               const Recording& recording, const std::filesystem::path& file);
+
+  bool is_recorded(const Session& session, const Failure& failure, const WorkerProcess& worker,
+                   const Recording& recording) {
+    return investigator_.has_id(recording.header.id, session, failure, worker);
+  }
 
   // Adds what the worker did for its latest request to the coverage.
   void count_run_of(const WorkerProcess& worker);
@@ -52,8 +57,9 @@ class Campaign {
   void note(const std::string& sentence) { report_.notes.push_back(sentence); }
   // New replay files get this after the finding's id.
   void set_file_suffix(std::string suffix) { file_suffix_ = std::move(suffix); }
-  // The first finding under this invariant ends the campaign.
-  void settle_on(properties::Invariant invariant) { decisive_ = properties::info(invariant).name; }
+  // Meeting the recorded bug ends the campaign.
+  void look_for(const Recording& recording) { sought_ = &recording; }
+  bool has_met_sought() const { return met_sought_; }
 
   Report finish();
 
@@ -61,6 +67,7 @@ class Campaign {
   void save_and_publish(Investigator::Result result);
   void publish_unexplained(std::uint64_t schedules_done);
   void publish(Finding finding);
+  void settle_if_sought(const std::string& id);
   void add_coverage(const Session& session);
   void show_progress();
   void excuse_by_other_ids();
@@ -75,7 +82,8 @@ class Campaign {
   Investigator investigator_;
   Report report_;
   std::string file_suffix_;
-  std::string_view decisive_;
+  const Recording* sought_ = nullptr;
+  bool met_sought_ = false;
   bool judged_ = false;
   bool native_passed_over_ = false;
 

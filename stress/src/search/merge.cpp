@@ -84,6 +84,7 @@ Report merge(const std::vector<Report>& shards) {
                                    campaign_of(shards.front()), campaign_of(shard)));
     }
     require_same_settings(shards.front(), shard);
+    require_same_settings(shard, shards.front());
     if (!in_order.emplace(shard.shard.index, &shard).second) {
       throw InputError(
           fmt::format("shard {}/{} is given twice", shard.shard.index, shard.shard.count));

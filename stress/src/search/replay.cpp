@@ -15,7 +15,8 @@ std::uint64_t schedules_to_retry(const Recording& recording, Engine engine) {
                   std::min(recording.first_schedule, UINT64_MAX / kTimesFirst) * kTimesFirst);
 }
 
-std::string plain_answer(const Report& report, const Recording& recording, const Retry& outcome) {
+std::string plain_answer(const Report& report, const Recording& recording, const Retry& outcome,
+                         bool met_again) {
   const std::string_view invariant = properties::info(recording.invariant).name;
   if (outcome.recurred_exactly) return "The failure recurs, decision for decision.";
   if (report.verdict == Verdict::inconclusive)
@@ -26,10 +27,14 @@ std::string plain_answer(const Report& report, const Recording& recording, const
           ? ""
           : fmt::format("The code has changed: {} of the {} recorded decisions still apply. ",
                         outcome.decisions_followed, recording.decisions.size());
-  if (std::ranges::count(report.findings, invariant, &Finding::invariant) > 0) {
-    return change + "The bug is still there.";
-  }
+  if (met_again) return change + "The bug is still there.";
   const char* scope = recording.scenario ? "scenario" : "program";
+  if (std::ranges::count(report.findings, invariant, &Finding::invariant) > 0) {
+    return change + fmt::format(
+                        "The same {} still breaks {}, but not as {}. This is another bug, "
+                        "or the recorded one in another function.",
+                        scope, invariant, recording.header.id);
+  }
   if (report.verdict == Verdict::violated) {
     return change +
            fmt::format("The recorded failure is gone, but the same {} fails in another way.",
@@ -55,7 +60,7 @@ Report replay(const std::filesystem::path& file, const Subject& subject, const O
 
   Campaign campaign(subject, recorded, observer);
   campaign.set_file_suffix("-again");
-  campaign.settle_on(recording.invariant);
+  campaign.look_for(recording);
   Retry outcome;
   const Engine engine = recording.header.engine;
   campaign.take_turn(engine, options.time, [&](Session& session) {
@@ -70,7 +75,8 @@ Report replay(const std::filesystem::path& file, const Subject& subject, const O
         "that proves nothing");
   }
   Report report = campaign.finish();
-  report.notes.insert(report.notes.begin(), plain_answer(report, recording, outcome));
+  report.notes.insert(report.notes.begin(),
+                      plain_answer(report, recording, outcome, campaign.has_met_sought()));
   return report;
 }
 

@@ -48,15 +48,20 @@ Retry retry(Campaign& campaign, Session& session, const Recording& recording,
                 .guide = recording.decisions,
                 .races_to_skip = recording.races_to_skip,
                 .explain = true};
-    const std::optional<Failure> same = session.try_once(trial);
-    result.decisions_followed =
-        session.worker(0).channel().response.symptoms.outcome.decisions_followed;
-    if (same && outlasts_patience(session, *same)) {
-      campaign.accept(session, *same, session.worker(0), recording, file);
+    // The schedule may break the invariant in several ways, of which one was recorded.
+    for (;; ++trial.target.rank) {
+      const std::optional<Failure> same = session.try_once(trial);
+      const WorkerProcess& worker = session.worker(0);
+      result.decisions_followed = worker.channel().response.symptoms.outcome.decisions_followed;
+      if (!same) break;
+      if (!campaign.is_recorded(session, *same, worker, recording)) continue;
+      if (!outlasts_patience(session, *same)) break;
+      campaign.accept(session, *same, worker, recording, file);
       result.recurred_exactly = true;
       return result;
     }
 
+    trial.target.rank = 0;
     trial.explain = false;
     // After an edit, the races that were passed over need not come in the same number.
     if (recording.invariant != properties::Invariant::no_data_race)

@@ -32,6 +32,7 @@ std::vector<Setting> settings_of(const Subject& subject, const Options& options)
     return as_command_line(words, subject.directory);
   };
   return {
+      {"poolcheck's version", POOLCHECK_VERSION},  // Another one searches in another order.
       {"--schedules", options.schedules ? std::to_string(*options.schedules) : ""},
       {"--engine", std::string(options.engine ? name(*options.engine) : "all")},
       {"--faults", options.faults ? as_set(*options.faults) : "default"},

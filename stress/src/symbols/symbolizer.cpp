@@ -66,6 +66,19 @@ CallStack Symbolizer::user_frames(const scheduler::Trace& trace, const scheduler
   return frames;
 }
 
+CallStack Symbolizer::frames_of_call(const scheduler::Trace& trace, const scheduler::Stack& stack) {
+  CallStack frames;
+  bool is_in_call = true;
+  for_each_place(trace, stack, [&](const std::string& path, std::uintptr_t address) {
+    if (!is_in_call) return;
+    std::ranges::copy(user_frames_at(path, address), std::back_inserter(frames));
+    is_in_call = std::ranges::none_of(
+        files_.at(path).debug_info.frames_at(address),
+        [](const Frame& frame) { return frame.file.find(kAdapterGlue) != std::string::npos; });
+  });
+  return frames;
+}
+
 bool Symbolizer::is_inside(const scheduler::Trace& trace, const scheduler::Stack& stack,
                            std::string_view prefix) {
   bool found = false;

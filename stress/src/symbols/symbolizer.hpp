@@ -14,6 +14,8 @@ namespace poolcheck::stress {
 class Symbolizer {
  public:
   CallStack user_frames(const scheduler::Trace& trace, const scheduler::Stack& stack);
+  // Only as far as the harness's innermost call on the pool, which a task may have made.
+  CallStack frames_of_call(const scheduler::Trace& trace, const scheduler::Stack& stack);
 
   // Whether the name of any function on the stack, the user's or not, begins like this.
   bool is_inside(const scheduler::Trace& trace, const scheduler::Stack& stack,
@@ -36,8 +38,9 @@ class Symbolizer {
 // Parts of the paths, and beginnings of the names, of the standard library and poolcheck's harness.
 // Packaged pools are in /usr/include too, and the reference pool is in poolcheck's namespace, so
 // neither of those decides.
+inline constexpr const char* kAdapterGlue = "/include/poolcheck/properties/";
 inline constexpr auto kForeignFiles =
-    words("/include/c++/", "-linux-gnu/c++/", "-linux-gnu/bits/", "/include/poolcheck/properties/",
+    words("/include/c++/", "-linux-gnu/c++/", "-linux-gnu/bits/", kAdapterGlue,
           "/include/poolcheck/task.hpp", "/include/poolcheck/gtest.hpp", "/stress/src/native/",
           "/stress/src/worker/", "/libsanitizer/", "/compiler-rt/");
 inline constexpr auto kForeignNames =

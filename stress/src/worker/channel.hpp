@@ -69,6 +69,7 @@ struct Target {
   Traits allowed;  // None with a trait beyond these.
   bool same_particulars = false;
   std::uint64_t particulars = 0;
+  std::uint32_t rank = 0;  // A schedule may have several of them: this many are passed over.
 };
 
 struct Request {
@@ -122,7 +123,7 @@ struct Symptoms {
   scheduler::Outcome outcome;
   faults::KindSet fired;
   Traits traits;
-  std::uint64_t particulars = 0;  // A hash of the violation's, or of an exit's last words.
+  std::uint64_t particulars = 0;  // A hash of the violation's, a hang's, or an exit's last words.
   std::uint64_t family = 0;       // A key that leaves those out.
   std::uint64_t key = 0;          // Equal for failures that look alike.
   std::uint64_t instance = 0;     // A key for this one schedule alone.

@@ -11,13 +11,17 @@ Trait trait_of_call(properties::Action action) {
   return closes ? Trait::stuck_closing : Trait::stuck_otherwise;
 }
 
-Traits stuck_calls(const properties::Scenario& scenario, const properties::History& history) {
+enum class Callers : std::uint8_t { all, pools_threads };
+
+Traits stuck_calls(const properties::Scenario& scenario, const properties::History& history,
+                   Callers callers) {
   using properties::EventKind;
   std::array<int, 32> open_calls{};
   const auto open = [&](Trait trait) -> int& {
     return open_calls[static_cast<std::size_t>(trait)];
   };
   for (const properties::Event& event : history.events()) {
+    if (callers == Callers::pools_threads && event.client != properties::kNoClient) continue;
     const auto call = [&] {
       return trait_of_call(scenario.slots[event.subject % properties::kMaxOperations].action);
     };
@@ -38,6 +42,17 @@ Traits stuck_calls(const properties::Scenario& scenario, const properties::Histo
     if (open_calls[trait] > 0) traits.insert(static_cast<Trait>(trait));
   }
   return traits;
+}
+
+// What a hang must keep while it is shrunk, or it could turn into an easier one and never be
+// reported. A pool's smaller scenarios block other threads in other places, so less is kept there.
+std::uint64_t particulars_of_hang(const scheduler::Outcome& outcome,
+                                  const properties::Scenario& scenario,
+                                  const properties::History& history) {
+  if (outcome.cycle != 0) return outcome.cycle;
+  const bool is_program = history.events().empty();
+  if (is_program) return outcome.ending == scheduler::Ending::deadlock ? outcome.signature : 0;
+  return stuck_calls(scenario, history, Callers::pools_threads).bits != 0 ? 1 : 0;
 }
 
 Traits other_demands(const properties::Scenario& scenario) {
@@ -71,7 +86,8 @@ Symptoms symptoms_of(const properties::Violation& violation, const scheduler::Ou
                      const properties::History& history) {
   Symptoms symptoms{violation, outcome, fired, {}, 0};
   if (is_hang(outcome) && (violation.invariant == properties::Invariant::no_hang)) {
-    symptoms.traits = stuck_calls(scenario, history);
+    symptoms.traits = stuck_calls(scenario, history, Callers::all);
+    symptoms.particulars = particulars_of_hang(outcome, scenario, history);
   }
   const properties::Particulars& particulars = violation.particulars;
   if (violation.symptom != properties::Symptom::ending) {

@@ -93,13 +93,14 @@ bool report_violation(const Unit& unit, const scheduler::Outcome& outcome,
                       const properties::Judgement& judgement) {
   const Request& request = channel().request;
   Response& response = channel().response;
+  std::uint32_t rank = 0;
   for (const properties::Violation& violation : judgement.violations()) {
     if (!request.wanted.contains(violation.invariant)) continue;
     Symptoms symptoms =
         symptoms_of(violation, outcome, judgement.fired, unit.scenario, channel().history);
     symptoms.instance = mix(symptoms.key, unit.seed, response.schedule, unit.bound);
     if (request.target.active
-            ? !matches(request.target, symptoms)
+            ? !matches(request.target, symptoms) || rank++ < request.target.rank
             : is_known(symptoms.key) || is_known(symptoms.family) || is_known(symptoms.instance)) {
       continue;
     }
@@ -122,6 +123,10 @@ scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
   plan.ignored_races = {channel().ignored_races.data(), request.ignored_race_count};
   // The shard that owns the unit ends up knowing its races, and passing over them.
   plan.races_to_skip = unit.scouts ? UINT32_MAX : request.races_to_skip;
+  if (request.target.same_signature &&
+      request.target.invariant == properties::Invariant::no_data_race) {
+    plan.sought_race = request.target.signature;
+  }
   // Strategies learn best from a program that stays the same, but a bug may need other random
   // numbers. So a long search takes the two in turns.
   constexpr std::uint32_t kTurnLength = 256;

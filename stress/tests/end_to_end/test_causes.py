@@ -8,6 +8,7 @@ from subjects import PROGRAMS, SupervisorTest
 
 RELEASED = PROGRAMS.parent / "released/0.1.0"
 POOL = ("check", "careless_pool.cpp", "--only", "accepted-runs,idle-means-idle")
+TANGLED = ("check", "tangled_pool.cpp", "--faults", "none", "--only", "accepted-runs,no-hang")
 PROGRAM = ("run", "exits.c")
 
 
@@ -45,6 +46,35 @@ class Causes(Searching):
 
     def test_two_ways_to_stop_waiting_too_soon(self):
         self.assert_told_apart((*POOL, "--variant", "plain"), "overlooks-queued", "overlooks-running")
+
+    def test_two_functions_that_turn_an_argument_down(self):
+        self.assert_told_apart(TANGLED, "sheds-backlog", "sheds-fourth")
+        for bug, function in ("sheds-backlog", "post"), ("sheds-fourth", "admit"):
+            finding = self.only_finding(self.search(TANGLED, bug))
+            self.assertEqual(finding["frame"]["function"], f"TangledPool::{function}")
+            self.assertEqual(finding["excused_by"], "")
+
+    def test_how_the_pool_later_ends_is_no_part_of_a_drop(self):
+        found = [ids(self.search(TANGLED, "sheds-backlog", "--seed", seed)) for seed in range(1, 9)]
+        self.assertEqual(found, [found[0][:1]] * len(found))
+
+    def test_a_hang_does_not_shrink_into_an_easier_one(self):
+        self.assert_told_apart(TANGLED, "stops-unlocked", "inverts-locks")
+
+    def test_a_known_loss_does_not_explain_workers_that_leave_an_open_pool(self):
+        self.search(TANGLED, "sheds-backlog", "--write-baseline", self.folder / "known.json")
+        report = self.search(TANGLED, "sheds-backlog retires", "--baseline", self.folder / "known.json")
+        self.assertIn("no-hang", [f["invariant"] for f in report["findings"] if not f["known"]])
+
+    def test_a_replay_keeps_to_its_own_bug(self):
+        for finding in self.search(TANGLED, "sheds-backlog sheds-fourth")["findings"]:
+            self.environment["BUGS"] = "sheds-backlog sheds-fourth"
+            again = self.report("replay", finding["replay"], status=VIOLATED)
+            self.assertEqual(ids(again), [finding["id"]])
+            is_fourth = finding["frame"]["function"].endswith("admit")
+            self.environment["BUGS"] = "sheds-backlog" if is_fourth else "sheds-fourth"
+            fixed = self.report("replay", finding["replay"], "--schedules", 2000, status=None)
+            self.assertNotRegex(fixed["notes"][0], "recurs|still there")
 
     def test_two_reasons_for_one_exit_status(self):
         for way in "quiet", "logged":

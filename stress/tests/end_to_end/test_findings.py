@@ -37,6 +37,7 @@ class Programs(SupervisorTest):
         for mode, invariant, function in [
                 ("race", "no-data-race", "add_apple"), ("crash", "no-crash", "crash"),
                 ("early-crash", "no-crash", "crash"), ("freed", "no-use-after-free", "use_block"),
+                ("freed-early", "no-use-after-free", "use_block"),
                 ("glutton", "no-crash", "eat_memory"), ("livelock", "no-hang", "spin_until_ready")]:
             with self.subTest(mode):
                 finding = self.only_finding(self.mishap(mode, status=VIOLATED, schedules=8))

@@ -178,6 +178,14 @@ int main(int count, char** words) {
     together(nothing, free_block);
     together(nothing, use_block);
   }
+  MODE("freed-early") {
+    long* volatile neighbour = calloc(1, sizeof(long));
+    block = calloc(1, sizeof(long));
+    free_block();
+    together(nothing, nothing);
+    apples = pears = *neighbour;  // So that all else has been checked before.
+    together(nothing, use_block);
+  }
   MODE("flood") together(nothing, flood);
   MODE("glutton") together(nothing, eat_memory);
   return 0;

@@ -95,6 +95,8 @@ struct Drop {
 struct TaskDrop {
   std::uint8_t number;  // In History::drops, counting from 1. 0: none.
   bool is_pools_doing;  // Otherwise the harness let go of a future, which may have held the task.
+  scheduler::ThreadId thread;
+  std::uint32_t events_before;
 };
 
 struct History {

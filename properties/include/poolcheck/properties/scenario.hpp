@@ -110,6 +110,12 @@ constexpr bool is_child(TaskId task) { return (task & 1U) != 0; }
 constexpr OperationIndex operation_of(TaskId task) { return task / 2; }
 constexpr int value_of(TaskId task) { return 1000 + task; }
 
+// The pool that a task is submitted to.
+inline std::size_t pool_of(const Scenario& scenario, TaskId task) {
+  const Operation& operation = scenario.slots[operation_of(task)];
+  return is_child(task) && operation.body == Body::submits_across ? 1 : operation.pool;
+}
+
 constexpr bool is_submit(Action action) { return action <= Action::submit_stoppable; }
 constexpr bool names_a_submit(Action action) {
   return action >= Action::request_stop && action <= Action::await_end;

@@ -29,6 +29,8 @@ struct Stack;
 // Fills in the caller's stack, and returns a hash of the program's frames up to the harness's next.
 // It takes no step, but it is slow. Returns 0 on real time.
 std::uint64_t describe_caller(Stack& stack);
+// A hash of the place of this thread's latest step. 0 on real time.
+std::uint64_t describe_latest_step();
 
 // Threads that were created and have not ended, the caller included.
 std::size_t live_threads();

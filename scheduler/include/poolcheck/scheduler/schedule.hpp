@@ -129,6 +129,7 @@ struct Plan {
   // A race ends the schedule unless its signature is listed or it is among the first to skip.
   std::span<const std::uint64_t> ignored_races;
   std::uint32_t races_to_skip = 0;
+  std::uint64_t sought_race = 0;  // If set, those two do not count: only this signature ends it.
 };
 
 enum class Ending : std::uint8_t {
@@ -152,6 +153,7 @@ struct Outcome {
   // Equal for failures at the same places in the code, in every process of one build. One bug may
   // have many signatures.
   std::uint64_t signature = 0;
+  std::uint64_t cycle = 0;  // The same for only those threads of a hang that wait for one another.
   std::uint32_t steps = 0;
   std::uint32_t threads_started = 0;     // Not counting the main thread.
   std::uint32_t races_skipped = 0;       // Pass as `races_to_skip` to replay this schedule.
