@@ -75,10 +75,16 @@ void describe_access(Access& access, const Thread& self, std::uintptr_t address,
 [[gnu::noinline]] void record_if_earlier_access(Thread& self, std::uintptr_t address,
                                                 std::size_t size, AccessKind kind, Site site) {
   const Hindsight& expected = recorder.expected;
-  if (kind == expected.earlier_kind && expected.address - address < size &&
-      (expected.earlier_thread == kNoThread || expected.earlier_thread == self.id)) {
-    describe_access(recorder.trace->earlier, self, address, size, kind, site);
+  if (kind != expected.earlier_kind || expected.address - address >= size ||
+      (expected.earlier_thread != kNoThread && expected.earlier_thread != self.id)) {
+    return;
   }
+  // Unwinding is slow, and a spin repeats one access a thousand times in a step.
+  Access& earlier = recorder.trace->earlier;
+  const bool is_repeat =
+      earlier.kind == kind && earlier.step == run.steps && recorder.earlier_site == site;
+  recorder.earlier_site = site;
+  if (!is_repeat) describe_access(earlier, self, address, size, kind, site);
 }
 
 }  // namespace poolcheck::scheduler

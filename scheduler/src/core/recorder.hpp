@@ -23,6 +23,7 @@ struct Recorder {
   Step scratch{};
   Step* step = &scratch;
   ThreadId previous_thread = 0;
+  Site earlier_site = 0;
 };
 inline constinit Recorder recorder;
 

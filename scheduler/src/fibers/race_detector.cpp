@@ -62,7 +62,7 @@ void check_and_mark_cells(Thread& self, std::uintptr_t word, std::span<Cell> cel
   for (Cell& cell : cells) reset_cell(cell, mark);
 }
 
-// One race for the access, however many records the quick checks have left of its rivals.
+// One race for the access, however many rivals it has.
 [[gnu::noinline]] void report_conflict(Thread& self, std::uintptr_t word, const Cell& cell,
                                        Record access, AccessKind kind, Site site) {
   for (const Record record : cell) {
@@ -85,6 +85,11 @@ void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKin
     report_conflict(self, word, cell, access, kind, site);
   }
   if (self.unchecked_depth != 0) return;
+  // Stale records may have barred the quick path. What a cell keeps must not depend on them, or
+  // the races that a schedule shows would depend on what the process ran before.
+  records.store_without_stale(cell);
+  if (cell[0].tick() == 0) cell[0] = Record::of_nothing();
+  if (try_note(self, cell, access, kind, engine::Look::closer)) return;
   // An ordered access is less likely to race later than an unordered one, and a read than a write.
   const Flags places = {0, 1, 2, 3};
   const Flags sibling = records.are_siblings_of(access);
@@ -92,10 +97,7 @@ void check_word(Thread& self, std::uintptr_t word, std::uint8_t bytes, AccessKin
   const Flags loss = ~redundant & (1 + (unordered & 2) + (records.write() & 1));
   const Flags distance = ~sibling & (2 + (places == static_cast<int>(home_of(access, self))));
   const std::size_t place = least_of((loss * 4 + distance) * 4 + places) % 4;
-  // A stale write away from home would bar the quick path.
-  records.store_without_stale(cell);
   cell[place] = access.with_sibling(cell[place]);
-  if (cell[0].tick() == 0) cell[0] = Record::of_nothing();
 }
 
 }  // namespace

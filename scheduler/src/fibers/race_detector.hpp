@@ -34,11 +34,11 @@ inline bool try_place(Record& place, Record access) {
   return true;
 }
 
-// It goes from the far end, since the main thread's home is near.
-inline bool try_later_place(Cell& cell, Record access, const ThreadClock& clock) {
-#pragma GCC unroll 3
-  for (const std::size_t place : {3, 2, 1}) {
-    if (cell[place].is_known_to(clock) && try_place(cell[place], access)) return true;
+inline bool try_places(const Thread& self, Cell& cell, Record access,
+                       std::array<std::uint32_t, 4> places) {
+#pragma GCC unroll 4
+  for (const std::uint32_t place : places) {
+    if (cell[place].happened_before(self) && try_place(cell[place], access)) return true;
   }
   return false;
 }
@@ -64,8 +64,9 @@ inline bool try_note_shareable(const Thread& self, Cell& cell, Record access, en
       return true;
     }
   }
-  return look == engine::Look::closer &&
-         (try_later_place(cell, access, clock) || try_place(cell[0], access));
+  // A stale record of a far thread is not known, and must not send the access elsewhere.
+  if (look == engine::Look::glance || home.is_stale()) return false;
+  return try_places(self, cell, access, {3, 2, 1, 0});  // The main thread's home is near.
 }
 
 inline bool try_note_write(const Thread& self, Cell& cell, Record access) {
@@ -73,22 +74,26 @@ inline bool try_note_write(const Thread& self, Cell& cell, Record access) {
   if (cell[0].tick() == 0 || !are_all_known(cell, clock)) [[unlikely]] {
     return false;
   }
-  if (access.bytes() != kWholeWord) {
-    return try_place(cell[0], access) || try_later_place(cell, access, clock);
-  }
+  if (access.bytes() != kWholeWord) return try_places(self, cell, access, {0, 3, 2, 1});
   reset_cell(cell, access);  // It covers them all.
   return true;
 }
 
-// Handles nearly every plain access: one within a word that races with nothing and displaces
+// If it succeeds, it does what it would have done had the cell held no stale record.
+inline bool try_note(const Thread& self, Cell& cell, Record access, AccessKind kind,
+                     engine::Look look) {
+  return kind == AccessKind::write ? try_note_write(self, cell, access)
+                                   : try_note_shareable(self, cell, access, look);
+}
+
+// Handles nearly every access: one within a word that races with nothing and displaces
 // nothing that matters. Returns false, having changed nothing, for any other.
 inline bool try_check_quickly(const Thread& self, std::uintptr_t address, std::size_t size,
                               AccessKind kind, engine::Look look) {
   Cell* cell = existing_cell(address, size);
   if (cell == nullptr) return false;
   const Record access(self, size == kWord ? kWholeWord : bytes_of(address % kWord, size), kind);
-  return kind == AccessKind::write ? try_note_write(self, *cell, access)
-                                   : try_note_shareable(self, *cell, access, look);
+  return try_note(self, *cell, access, kind, look);
 }
 
 // The same for a short run of whole words, some of which may have been noted when it gives up.

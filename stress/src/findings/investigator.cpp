@@ -23,9 +23,7 @@ std::optional<Failure> run_again(Session& session, WorkerProcess& worker, const 
   trial.units = {&unit, 1};
   trial.target = target_for(failure.symptoms, likeness);
   trial.guide = failure.decisions;
-  // All but the target's own. A count will not do: how many races a crowded word shows depends on
-  // what the process has run before.
-  trial.races_to_skip = UINT32_MAX;
+  trial.races_to_skip = UINT32_MAX;  // All but the target's own.
   return session.run(worker, trial);
 }
 
