@@ -17,6 +17,7 @@ target_link_libraries(poolcheck_stress_files
 add_library(poolcheck_stress STATIC
   src/findings/cast.cpp
   src/findings/cause.cpp
+  src/findings/frames.cpp
   src/findings/investigator.cpp
   src/findings/kinship.cpp
   src/findings/narrator.cpp
@@ -45,6 +46,7 @@ add_library(poolcheck_stress STATIC
   src/search/verdict.cpp
   src/symbols/debug_info.cpp
   src/symbols/libraries.cpp
+  src/symbols/source_text.cpp
   src/symbols/symbolizer.cpp
   $<TARGET_OBJECTS:poolcheck_stress_files>
 )

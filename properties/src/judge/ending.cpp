@@ -150,7 +150,8 @@ void check_ending(const Timeline& run, const scheduler::Outcome& outcome, Verdic
     }
     return;
   }
-  if (broken == Invariant::no_hang) {
+  // Whoever else waits in vain, threads that wait for one another are the cause.
+  if (broken == Invariant::no_hang && outcome.cycle == 0) {
     if (auto violation = attribute_hang(run, outcome.ending == scheduler::Ending::livelock)) {
       verdict.report(*violation);
       return;

@@ -24,7 +24,8 @@ Judgement judge(const PoolDescription& pool, const Scenario& scenario, const His
   check_futures(run, verdict);
   check_rethrows(run, verdict);
   check_losses(run, verdict);
-  check_observations(run, verdict);
+  // A pool whose threads wait for one another only seems to be at rest.
+  if (outcome.cycle == 0) check_observations(run, verdict);
   check_calls_return(run, verdict);
   check_ending(run, outcome, verdict);
 

@@ -1,6 +1,7 @@
 #include "core/ending.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <string_view>
 
 #include "core/choices.hpp"
@@ -100,7 +101,7 @@ std::uint64_t inspect_threads(Thread& self) {
 // First of all, so that a fault while unwinding a damaged stack keeps the original outcome.
 void open_ending(Ending ending, const char* detail, int status) {
   // Enough rounds of a spin to see what it is.
-  constexpr std::uint32_t kLivelockSample = 48;
+  constexpr std::uint32_t kLivelockSample = 48 + Trace::kStepsToStudy;
   run.ended = run.is_watched = true;
   run.outcome.ending = ending;
   run.outcome.status = status;
@@ -120,6 +121,7 @@ void open_ending(Ending ending, const char* detail, int status) {
   if (hangs || is_recording()) {
     const std::uint64_t places = inspect_threads(*current);
     if (hangs) signature = places;
+    if (run.outcome.ending == Ending::livelock) signature = mix(signature, places_of_spins());
   }
   run.outcome.signature = mix(run.outcome.signature, signature);
   engine::conclude();
@@ -162,6 +164,11 @@ std::uint64_t culprit_signature() {
 
 [[gnu::noinline]] void end_at(Site site, Ending ending, const char* detail, int status) {
   open_ending(ending, detail, status);
+  if (ending == Ending::exited || (ending == Ending::crash && status == SIGABRT)) {
+    for (const char letter : std::string_view(last_words())) {
+      run.outcome.last_words = mix(run.outcome.last_words, letter);
+    }
+  }
   blame(0, 0, AccessKind::none, site);
   close_ending(culprit_signature());
 }

@@ -29,7 +29,8 @@ struct Fairness {
   std::uint32_t next_skip = 0;
   std::uint32_t leaps = 0;
   std::uint32_t next_report = kStepsBetweenReports;
-  Random random;  // Strict turns could lock two retrying threads in step for ever.
+  std::uint64_t places = 0;  // A bit for each.
+  Random random;             // Strict turns could lock two retrying threads in step for ever.
 };
 constinit Fairness fairness;
 
@@ -60,6 +61,7 @@ bool is_out_of_patience(Thread& self, std::uint32_t unchanged, std::uint32_t sta
     report_spinner(self);
     fairness.next_skip = kVainAfter;
     fairness.leaps = 0;
+    fairness.places = 0;
     run.outcome.was_fair = true;
     if (!run.rules.memory_checks) require_fine_grain();
   }
@@ -67,6 +69,11 @@ bool is_out_of_patience(Thread& self, std::uint32_t unchanged, std::uint32_t sta
   if (fairness.spent > run.rules.livelock_steps) {
     if (!watches_plain_accesses()) engine::retry_with_fine_grain();
     end_schedule(Ending::livelock);
+  }
+  // Once the threads are in their loops, and before time leaps.
+  if (const std::uint32_t quarter = run.rules.livelock_steps / 4;
+      fairness.spent - quarter < quarter) {
+    fairness.places |= std::uint64_t{1} << mix(announcements.places[self.id], 0) % 64;
   }
   advance_clock(kFairStepTime);
   leap_if_due();
@@ -104,6 +111,8 @@ bool is_being_fair() { return fairness.spent != 0; }
     return previous.id;
   return run.enabled.at(fairness.random.below(run.enabled.size()));
 }
+
+std::uint64_t places_of_spins() { return fairness.places; }
 
 void reset_fairness() {
   fairness = {};

@@ -24,6 +24,9 @@ bool must_be_fair(Thread& self);
 bool is_being_fair();
 ThreadId choose_fairly(const Thread& previous);
 
+// Of a livelock: a hash of the set of places that its threads keep passing.
+std::uint64_t places_of_spins();
+
 void reset_fairness();
 
 }  // namespace poolcheck::scheduler

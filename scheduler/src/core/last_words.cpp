@@ -14,6 +14,7 @@ class LastLine {
     if (letter == '\n' || letter == '\0') return;
     if (is_complete_) clear();
     is_complete_ = false;
+    if (letter == '/') return drop_folder();
     const bool is_digit = letter >= '0' && letter <= '9';
     if (length_ + 1 == text_.size() || (is_digit && length_ > 0 && text_[length_ - 1] == '#'))
       return;
@@ -25,6 +26,12 @@ class LastLine {
   const char* text() const { return text_.data(); }
 
  private:
+  // Or the length of a checkout's path would decide how much of the line fits.
+  void drop_folder() {
+    length_ = std::string_view(text_.data(), length_).rfind(' ') + 1;
+    text_[length_] = '\0';
+  }
+
   decltype(Outcome::detail) text_{};
   std::size_t length_ = 0;
   bool is_complete_ = false;

@@ -9,7 +9,8 @@ namespace poolcheck::scheduler {
 void forget_last_words();
 void note_printed(bool is_error, std::string_view text);
 
-// From standard error if anything went there, else from standard output. Each number is a '#'.
+// From standard error if anything went there, else from standard output. Each number is a '#', and
+// a path loses its folders.
 const char* last_words();
 
 }  // namespace poolcheck::scheduler

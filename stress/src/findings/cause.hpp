@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <set>
 
 #include "findings/origin.hpp"
@@ -18,6 +19,7 @@ struct Circumstances {
   // From origin.hpp.
   std::optional<DropSite> drop;
   std::string blamed_function;
+  std::vector<CallStack> loops;
   std::string last_words;
 };
 
@@ -33,11 +35,10 @@ std::string mark_of_drop(const DropSite& drop);
 std::string id_of_cause(const Finding& finding, const Symptoms& symptoms,
                         const Circumstances& circumstances);
 
-// The id of a broken promise or a failing exit goes on after that of its symptom, which is all the
-// id that 0.1 gave it. Any other id is returned whole.
+// An id begins with a coarser one, for the symptom and the innermost functions. That is all the id
+// that 0.1 gave.
 std::string symptom_id(const std::string& id);
-// The same from the failure as it was judged, where a later close or pause changes a loss's
-// symptom.
-std::string symptom_id(const Finding& finding, const Symptoms& symptoms);
+// The ids that a file may know the finding by: its own, then the one from 0.1.
+std::array<std::string, 2> ids_of(const Finding& finding, const Symptoms& symptoms);
 
 }  // namespace poolcheck::stress

@@ -40,7 +40,7 @@ bool outlasts_patience(Session& session, const Failure& failure) {
   Unit patient = failure.unit;
   patient.rules.livelock_steps = scheduler::kConfirmingLivelockSteps;
   return run_again(session, session.worker(1), failure, patient,
-                   {.units = {}, .follow = scheduler::Follow::prefix})
+                   {.units = {}, .follow = scheduler::Follow::prefix}, Likeness::symptom)
       .has_value();
 }
 
@@ -66,7 +66,9 @@ void Investigator::learn_key(Session& session, const Symptoms& symptoms) {
   if (std::ranges::count(sighting_.keys, key) == 0) sighting_.keys.push_back(key);
 }
 
-void Investigator::note_sighting(const Finding& finding, const std::string& group) {
+void Investigator::note_sighting(const Finding& finding, const Symptoms& symptoms,
+                                 const std::string& group) {
+  for (const std::string& id : ids_of(finding, symptoms)) groups_.emplace(id, group);
   sighting_.id = finding.id;
   sighting_.sites = finding.kinship.sites;
   sighting_.group = group;
@@ -76,7 +78,7 @@ void Investigator::note_sighting(const Finding& finding, const std::string& grou
 // schedules that have been looked at. And a program's last words may be new every time.
 void Investigator::get_past(Session& session, Symptoms symptoms, const Finding& finding) {
   const bool is_failed_test = !failed_tests(finding.output).names.empty();
-  if (is_failed_test || is_failing_exit(symptoms)) {
+  if (is_failed_test || is_failing_exit(symptoms) || is_abort(symptoms.outcome)) {
     if (++failed_runs_seen_ >= kFailedRunsToLookAt) {
       symptoms.key = symptoms.family;
     } else if (is_failed_test) {
@@ -86,7 +88,7 @@ void Investigator::get_past(Session& session, Symptoms symptoms, const Finding& 
   learn_key(session, symptoms);
 }
 
-bool Investigator::is_accounted_for(const Finding& finding) {
+bool Investigator::is_accounted_for(const Finding& finding, const Symptoms& symptoms) {
   const std::vector<std::string> tests = failed_tests(finding.output).names;
   if (!tests.empty() && !finding.culprit && finding.waits.empty()) {
     return std::ranges::all_of(
@@ -94,8 +96,7 @@ bool Investigator::is_accounted_for(const Finding& finding) {
   }
   for (Finding& known : cases_) {
     if (!absorb(known, finding)) continue;
-    grouped_.emplace(finding.id, known.id);
-    note_sighting(finding, known.id);
+    note_sighting(finding, symptoms, known.id);
     return true;
   }
   return false;
@@ -108,7 +109,7 @@ std::string Investigator::baseline_entry_for(Session& session, const Failure& fa
   const auto is_listed = [&](const std::string& id) {
     return std::ranges::count(baseline_, id) > 0;
   };
-  for (const std::string& id : {finding.id, symptom_id(finding, failure.symptoms)}) {
+  for (const std::string& id : ids_of(finding, failure.symptoms)) {
     if (is_listed(id)) return id;
   }
   const auto may_be_its_symptom = [&](const std::string& entry) {
@@ -124,7 +125,7 @@ std::string Investigator::baseline_entry_for(Session& session, const Failure& fa
   const std::optional<Failure> smallest = explain(session, worker, shrinker.smallest());
   if (!smallest) return "";
   const std::string id =
-      symptom_id(narrate(session, *smallest, worker, symbolizer_), smallest->symptoms);
+      ids_of(narrate(session, *smallest, worker, symbolizer_), smallest->symptoms).back();
   return is_listed(id) ? id : "";
 }
 
@@ -133,7 +134,7 @@ Investigator::Result Investigator::open_case(Session& session, const Failure& fa
   finding.known_as = baseline_entry_for(session, failure, finding);
   finding.known = !finding.known_as.empty();
   cases_.push_back(finding);
-  note_sighting(finding, finding.id);
+  note_sighting(finding, failure.symptoms, finding.id);
   for (const std::string& test : failed_tests(finding.output).names) failed_tests_.insert(test);
   Recording recording;
   recording.header = {
@@ -155,15 +156,16 @@ Investigator::Result Investigator::open_case(Session& session, const Failure& fa
 
 bool Investigator::has_id(const std::string& id, const Session& session, const Failure& failure,
                           const WorkerProcess& worker) {
-  const Finding finding = narrate(session, failure, worker, symbolizer_);
-  return id == finding.id || id == symptom_id(finding, failure.symptoms);
+  return std::ranges::count(
+             ids_of(narrate(session, failure, worker, symbolizer_), failure.symptoms), id) > 0;
 }
 
 std::optional<Investigator::Result> Investigator::conclude(Session& session, const Failure& failure,
                                                            const WorkerProcess& worker) {
   Finding finding = narrate(session, failure, worker, symbolizer_);
   get_past(session, failure.symptoms, finding);
-  if (is_standard_librarys_race(failure.symptoms, worker) || is_accounted_for(finding))
+  if (is_standard_librarys_race(failure.symptoms, worker) ||
+      is_accounted_for(finding, failure.symptoms))
     return std::nullopt;
   return open_case(session, failure, std::move(finding));
 }
@@ -188,7 +190,8 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session, 
     WorkerProcess& worker = session.worker(0);
     const std::optional<Failure> seen = explain(session, worker, failure);
     const Finding look = seen ? narrate(session, *seen, worker, symbolizer_) : Finding{};
-    if (seen && (is_standard_librarys_race(seen->symptoms, worker) || is_accounted_for(look))) {
+    if (seen && (is_standard_librarys_race(seen->symptoms, worker) ||
+                 is_accounted_for(look, seen->symptoms))) {
       get_past(session, failure.symptoms, look);
       return std::nullopt;
     }
@@ -213,7 +216,7 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session, 
     if (!confirmed) continue;
     Finding finding = narrate(session, *confirmed, fresh, symbolizer_);
     const bool is_failed_test = !failed_tests(finding.output).names.empty();
-    if (is_accounted_for(finding)) {
+    if (is_accounted_for(finding, confirmed->symptoms)) {
       // Shrinking may have lost the new failure among known ones.
       if (is_failed_test && candidate != &failure) continue;
       learn();

@@ -45,15 +45,15 @@ class Investigator {
   // The invariant of a failure that did not recur, if there was one.
   const std::string& unconfirmed() const { return unconfirmed_; }
 
-  // Maps the id of each failure that was grouped into a finding to that finding's id. Which of a
+  // Maps the ids of each failure so far, the one from 0.1 too, to the id of its finding. Which of a
   // bug's races gives the finding its id depends on which is met first.
-  const std::map<std::string, std::string>& grouped() const { return grouped_; }
+  const std::map<std::string, std::string>& groups() const { return groups_; }
 
  private:
-  bool is_accounted_for(const Finding& finding);
+  bool is_accounted_for(const Finding& finding, const Symptoms& symptoms);
   bool is_standard_librarys_race(const Symptoms& symptoms, const WorkerProcess& worker);
   void learn_key(Session& session, const Symptoms& symptoms);
-  void note_sighting(const Finding& finding, const std::string& group);
+  void note_sighting(const Finding& finding, const Symptoms& symptoms, const std::string& group);
   void get_past(Session& session, Symptoms symptoms, const Finding& finding);
   std::string baseline_entry_for(Session& session, const Failure& failure, const Finding& finding);
   Result open_case(Session& session, const Failure& failure, Finding finding);
@@ -63,7 +63,7 @@ class Investigator {
   const std::vector<std::string>& baseline_;
   Symbolizer symbolizer_;
   std::vector<Finding> cases_;
-  std::map<std::string, std::string> grouped_;
+  std::map<std::string, std::string> groups_;
   Sighting sighting_;
   std::string unconfirmed_;
   std::set<std::string> failed_tests_;  // In the cases so far.

@@ -23,14 +23,19 @@ void add_sites_of_race(Finding& finding, const Circumstances& circumstances) {
   for (const auto* side : {&finding.culprit, &finding.earlier}) {
     if (!*side) continue;
     const CallStack& stack = (*side)->stack;
-    if (!stack.empty()) sites.insert(short_location(stack.front()) + ' ' + stack.front().function);
+    // The first word tells apart the two variables of `y = x`.
+    const std::string verb = (*side)->text.substr(0, (*side)->text.find(' '));
     // The harness itself frees the pool, once the destructor has returned.
-    const bool destroys = stack.empty() ? (*side)->text == kFreePhrase
-                                        : stack.back().function.find('~') != std::string::npos;
-    if (circumstances.is_pool && destroys) {
-      sites.insert("the pool's destructor");
-      finding.kinship.follows_from = {kOutliving};
+    const bool frees_pool = stack.empty() && (*side)->text == kFreePhrase;
+    if (!stack.empty()) {
+      sites.insert(
+          fmt::format("{} {} {}", short_location(stack.front()), stack.front().function, verb));
+    } else if (frees_pool) {
+      sites.insert("the pool's memory");
     }
+    const bool destroys = !stack.empty() && stack.back().function.find('~') != std::string::npos;
+    if (circumstances.is_pool && (frees_pool || destroys))
+      finding.kinship.follows_from = {kOutliving};
   }
   finding.kinship.sites.assign(sites.begin(), sites.end());
 }

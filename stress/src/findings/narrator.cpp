@@ -78,6 +78,7 @@ class Narrator {
     }
 
     tell_steps();
+    if (outcome_.ending == Ending::livelock) study_spins();
     tell_events();
     if (is_hang(outcome_)) tell_waits();
     if (violation.symptom == properties::Symptom::ending) {
@@ -141,6 +142,13 @@ class Narrator {
       step.fault = raw.result == StepResult::injected || raw.result == StepResult::spurious ||
                    (raw.result == StepResult::timed_out && outcome_.early_timeouts > 0);
     }
+  }
+
+  void study_spins() {
+    std::vector<Step>& steps = finding_.steps;
+    if (!outcome_.was_fair || steps.size() <= scheduler::Trace::kStepsToStudy) return;
+    loops_ = loops_of_livelock(std::span(steps).last(scheduler::Trace::kStepsToStudy));
+    steps.resize(steps.size() - scheduler::Trace::kStepsToStudy);
   }
 
   void tell_events() {
@@ -355,7 +363,8 @@ class Narrator {
     Circumstances found = circumstances();
     found.drop = drop;
     found.blamed_function = function_of_blamed_call(failure_, channel_, symbolizer_);
-    if (is_failing_exit(failure_.symptoms)) {
+    found.loops = loops_;
+    if (is_failing_exit(failure_.symptoms) || is_abort(outcome_)) {
       found.last_words = fixed_last_words(failure_, channel_, finding_.output, symbolizer_);
     }
     return found;
@@ -370,6 +379,7 @@ class Narrator {
   std::span<const properties::Event> events_;
   Symbolizer& symbolizer_;
   std::unordered_map<std::string, CallStack> frames_by_stack_;
+  std::vector<CallStack> loops_;
   Cast cast_;
   Finding finding_;
 };

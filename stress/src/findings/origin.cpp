@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <set>
+
+#include "findings/frames.hpp"
 
 namespace poolcheck::stress {
 namespace {
@@ -116,16 +119,6 @@ bool is_open_at(const RawDrop& drop, const properties::Scenario& scenario,
   });
 }
 
-// Every call passes through a pool's own mutex class or lock guard, so those tell none apart.
-bool only_locks(const Frame& frame) {
-  const std::string_view name = frame.function;
-  const std::size_t colons = name.rfind("::");
-  const std::string_view own = colons == std::string_view::npos ? name : name.substr(colons + 2);
-  const bool is_constructor =
-      colons != std::string_view::npos && name.substr(0, colons).ends_with(own);
-  return is_constructor || own == "lock" || own.ends_with("_lock") || own.ends_with("Lock");
-}
-
 bool destroys(const Frame& frame) {
   return frame.function.find('~') != std::string::npos || frame.function.ends_with("operator=");
 }
@@ -197,23 +190,36 @@ std::string function_of_blamed_call(const Failure& failure, const Channel& chann
     if (!call.has(step) || step.operation == scheduler::OperationKind::destroy) continue;
     const CallStack stack = symbolizer.user_frames(channel.trace, step.stack);
     if (stack.empty()) continue;
-    if (shared.empty()) shared = stack;
+    keep_shared_callers(shared, stack);
     if (!stops) break;
-    const auto parting = std::mismatch(
-        shared.rbegin(), shared.rend(), stack.rbegin(), stack.rend(),
-        [](const Frame& one, const Frame& other) { return one.function == other.function; });
-    if (parting.first != shared.rbegin()) shared.erase(shared.begin(), parting.first.base());
   }
   const auto frame = std::ranges::find_if_not(shared, only_locks);
-  return frame == shared.end() ? "" : frame->function;
+  return frame == shared.end() ? "" : exact_name(*frame);
+}
+
+std::vector<CallStack> loops_of_livelock(std::span<const Step> spinning) {
+  constexpr std::size_t kStepsToShowALoop = 16;
+  std::map<ThreadIndex, std::pair<CallStack, std::size_t>> by_thread;
+  for (const Step& step : spinning) {
+    if (step.stack.empty()) continue;
+    auto& [loop, steps] = by_thread[step.thread];
+    keep_shared_callers(loop, step.stack);
+    ++steps;
+  }
+  std::vector<CallStack> loops;
+  for (const auto& [thread, seen] : by_thread) {
+    if (seen.second >= kStepsToShowALoop) loops.push_back(seen.first);
+  }
+  return loops;
 }
 
 std::string fixed_last_words(const Failure& failure, const Channel& channel,
                              std::string_view output, Symbolizer& symbolizer) {
+  constexpr std::size_t kLongestLine = 1000;
   std::string_view line = failure.symptoms.outcome.detail.data();
   if (line.empty()) {  // Only `controlled` sees what is written where.
     line = output.substr(0, output.find_last_not_of('\n') + 1);
-    line = line.substr(line.rfind('\n') + 1, failure.symptoms.outcome.detail.size());
+    line = line.substr(line.rfind('\n') + 1, kLongestLine);
   }
   const auto is_in_number = [](unsigned char c) { return std::isdigit(c) != 0 || c == '#'; };
   const auto is_in_word = [&](unsigned char c) {
@@ -223,7 +229,11 @@ std::string fixed_last_words(const Failure& failure, const Channel& channel,
   for (const auto* at = line.begin();
        (at = std::find_if(at, line.end(), is_in_word)) != line.end();) {
     const std::string_view word(at, std::find_if_not(at, line.end(), is_in_word));
-    if (std::ranges::none_of(word, is_in_number) &&
+    // Machines check the code out in different folders.
+    const auto* boundary =
+        std::find_if(at, line.end(), [](char c) { return c == ' ' || c == '/'; });
+    const bool is_in_folder = boundary != line.end() && *boundary == '/';
+    if (!is_in_folder && std::ranges::none_of(word, is_in_number) &&
         symbolizer.is_constant_word(channel.trace, word)) {
       words.insert(word);
     }

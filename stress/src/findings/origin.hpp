@@ -1,5 +1,5 @@
-// Where in the code a broken promise or a failing exit comes from. Neither has a stack of its own,
-// as a crash or a hang has.
+// Where in the code a broken promise, a livelock or a failing exit comes from. None has a stack of
+// its own, as a crash or a deadlock has.
 #pragma once
 
 #include <optional>
@@ -25,6 +25,8 @@ std::optional<DropSite> site_of_drop(const Failure& failure, const Channel& chan
 // The function that does the work of the call that is to blame.
 std::string function_of_blamed_call(const Failure& failure, const Channel& channel,
                                     Symbolizer& symbolizer);
+// For each thread that takes enough of these steps: the stack down to the function with its loop.
+std::vector<CallStack> loops_of_livelock(std::span<const Step> spinning);
 // The last line that the program printed, less numbers and whatever else it made up as it ran.
 std::string fixed_last_words(const Failure& failure, const Channel& channel,
                              std::string_view output, Symbolizer& symbolizer);

@@ -1,6 +1,7 @@
 #include "findings/waits.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace poolcheck::stress {
 namespace {
@@ -33,10 +34,14 @@ const Step* notify_in_the_gap(const std::vector<Step>& steps, ThreadIndex waiter
   const Backwards wait = final_wait(steps, waiter);
   // The kernel checks a futex's value as the wait begins, so there is no gap.
   if (wait == steps.rend() || !wait->object.starts_with("condition")) return nullptr;
+  std::set<std::string> inner_locks;  // Those that the predicate takes and gives back.
   for (auto step = wait + 1; step != steps.rend(); ++step) {
     if (notifies(*step, *wait)) return &*step;
-    if (step->thread == waiter &&
-        (step->operation.ends_with("lock") || step->operation == "wake")) {
+    if (step->thread != waiter) continue;
+    if (step->operation == "unlock") {
+      inner_locks.insert(step->object);
+    } else if (step->operation == "wake" ||
+               (step->operation.ends_with("lock") && inner_locks.erase(step->object) == 0)) {
       break;
     }
   }

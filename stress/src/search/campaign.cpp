@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "findings/cause.hpp"
 #include "findings/kinship.hpp"
 #include "search/selection.hpp"
 #include "search/settings.hpp"
@@ -139,6 +138,9 @@ void Campaign::search(Session& session, const Units& units, std::optional<std::u
           },
   };
   const bool completed = explore(session, units, exploration, tally_);
+  if (options_.deterministic && tally_.skipped_schedules > tally_.schedules) {
+    object("known findings took so long that most of the schedules were skipped");
+  }
   if (completed || stop_requested()) return;
   if (options_.exhaustive_bound) return;  // The caller can say how far it got.
   if (options_.deterministic) object("the time ran out before the schedules did");
@@ -152,7 +154,7 @@ void Campaign::investigate(Session& session, const Failure& failure, const Worke
     report_.sightings.emplace_back(investigator_.sighting()).schedule = schedule_number;
   }
   if (session.knowledge.is_full()) give_up("the code fails in more ways than can be told apart");
-  settle_if_sought(investigator_.sighting().id);
+  settled_ = settled_ || has_met_sought();
   if (!result) return;
   result->finding.first_schedule = result->recording.first_schedule = schedule_number;
   if (result->finding.kinship.follows_from.empty() || sought_ != nullptr) {
@@ -181,15 +183,18 @@ void Campaign::save_and_publish(Investigator::Result result) {
       options_.shard.count == 1 ? "" : fmt::format("-shard{}", options_.shard.index);
   result.finding.replay = options_.out / (result.finding.id + file_suffix_ + part + ".json");
   write_recording(result.finding.replay, result.recording);
-  if (options_.corpus) write_recording(*options_.corpus / name, result.recording);
+  // Only the first shard has tried the corpus's files, and so knows one to be out of date.
+  if (options_.corpus && (options_.shard.index == 1 || !exists(*options_.corpus / name))) {
+    write_recording(*options_.corpus / name, result.recording);
+  }
   publish(std::move(result.finding));
 }
 
 void Campaign::accept(Session& session, const Failure& failure, const WorkerProcess& worker,
                       const Recording& recording, const std::filesystem::path& file) {
   count_run_of(worker);
-  settle_if_sought(recording.header.id);
   auto result = investigator_.conclude(session, failure, worker);
+  settled_ = settled_ || has_met_sought();
   if (!result) return;
   result->finding.first_schedule = recording.first_schedule;
   result->finding.replay = file;
@@ -214,14 +219,14 @@ void Campaign::publish(Finding finding) {
   if (observer_.on_finding) observer_.on_finding(report_.findings.back());
 }
 
-void Campaign::settle_if_sought(const std::string& id) {
-  if (sought_ == nullptr) return;
-  const std::string& recorded = sought_->header.id;
+bool Campaign::has_met_sought() const {
+  if (sought_ == nullptr) return false;
   // On free threads nothing is shrunk, so one bug has many ids.
-  const bool is_sought = sought_->header.engine == Engine::native
-                             ? id.starts_with(properties::info(sought_->invariant).name)
-                             : id == recorded || symptom_id(id) == recorded;
-  if (is_sought) met_sought_ = settled_ = true;
+  if (sought_->header.engine != Engine::native)
+    return investigator_.groups().contains(sought_->header.id);
+  return std::ranges::any_of(investigator_.groups(), [&](const auto& group) {
+    return group.first.starts_with(properties::info(sought_->invariant).name);
+  });
 }
 
 void Campaign::object(const std::string& reason) {
@@ -292,7 +297,7 @@ Report Campaign::finish() {
 
 // Another seed or shard may have met another race of the same bug first.
 void Campaign::excuse_by_other_ids() {
-  for (const auto& [id, group] : investigator_.grouped()) {
+  for (const auto& [id, group] : investigator_.groups()) {
     const auto finding = std::ranges::find(report_.findings, group, &Finding::id);
     if (finding == report_.findings.end() || finding->known ||
         std::ranges::count(options_.baseline, id) == 0) {
@@ -310,8 +315,7 @@ void Campaign::list_stale_baseline() {
     const auto invariant = properties::invariant_named(id.substr(0, id.rfind('-')));
     const bool was_looked_for = !invariant || wanted_.contains(*invariant);
     if (was_looked_for && std::ranges::count(report_.findings, id, &Finding::known_as) == 0 &&
-        std::ranges::count(report_.findings, id, &Finding::id) == 0 &&
-        !investigator_.grouped().contains(id)) {
+        !investigator_.groups().contains(id)) {
       report_.stale_baseline.push_back(id);
     }
   }

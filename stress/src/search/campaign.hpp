@@ -59,7 +59,7 @@ class Campaign {
   void set_file_suffix(std::string suffix) { file_suffix_ = std::move(suffix); }
   // Meeting the recorded bug ends the campaign.
   void look_for(const Recording& recording) { sought_ = &recording; }
-  bool has_met_sought() const { return met_sought_; }
+  bool has_met_sought() const;
 
   Report finish();
 
@@ -67,7 +67,6 @@ class Campaign {
   void save_and_publish(Investigator::Result result);
   void publish_unexplained(std::uint64_t schedules_done);
   void publish(Finding finding);
-  void settle_if_sought(const std::string& id);
   void add_coverage(const Session& session);
   void show_progress();
   void excuse_by_other_ids();
@@ -83,7 +82,6 @@ class Campaign {
   Report report_;
   std::string file_suffix_;
   const Recording* sought_ = nullptr;
-  bool met_sought_ = false;
   bool judged_ = false;
   bool native_passed_over_ = false;
 

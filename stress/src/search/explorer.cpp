@@ -129,7 +129,8 @@ class Explorer {
     batch.slot = slot;
     batch.worker = &session_.worker(slot);
     batch.started = Clock::now();
-    session_.start(*batch.worker, {.units = batch.units});
+    session_.start(*batch.worker,
+                   {.units = batch.units, .owes_schedules = exploration_.schedules.has_value()});
     line_.push_back(std::move(batch));
   }
 

@@ -142,6 +142,9 @@ Report search(const Subject& subject, const Options& given, const Observer& obse
   const Options options = given.exhaustive_bound ? for_proof(given) : given;
   Campaign campaign(subject, options, observer);
   Corpus corpus = read_corpus(options, subject.kind);
+  if (options.corpus && corpus.empty()) {
+    campaign.note(fmt::format("The corpus {} has no failure to retry.", options.corpus->string()));
+  }
   if (options.shard.index != 1) corpus.clear();
 
   bool judged = false;

@@ -142,6 +142,7 @@ void Session::fill(Channel& channel, const Trial& trial) const {
   request.target = trial.target;
   request.guided = trial.follow ? trial.guided : 0;
   request.keep_decisions = trial.keep_decisions;
+  request.owes_schedules = trial.owes_schedules && !request.real_time;
   request.follow = trial.follow.value_or(scheduler::Follow::prefix);
   request.races_to_skip = trial.races_to_skip.value_or(0);
   request.step_budget = trial.step_budget;

@@ -35,6 +35,7 @@ struct Trial {
   std::optional<std::uint32_t> races_to_skip = std::nullopt;
   bool explain = false;
   bool keep_decisions = false;
+  bool owes_schedules = false;
   std::uint64_t step_budget = UINT64_MAX;
 };
 

@@ -11,6 +11,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "symbols/source_text.hpp"
+#include "symbols/symbolizer.hpp"
+
 namespace poolcheck::stress {
 namespace {
 
@@ -75,13 +78,36 @@ Frame place_of_address(Dwarf_Die unit, Dwarf_Addr address) {
           static_cast<std::uint32_t>(number)};
 }
 
-Frame place_of_inlined_call(Dwarf_Die unit, Dwarf_Die call) {
+// The arguments name the entry's attributes.
+Frame place_in(Dwarf_Die unit, Dwarf_Die die, unsigned file, unsigned line) {
   Dwarf_Files* files = nullptr;
   dwarf_getsrcfiles(&unit, &files, nullptr);
-  const char* file =
-      dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), nullptr, nullptr);
-  return {"", absolute_source(unit, file),
-          static_cast<std::uint32_t>(number_attribute(call, DW_AT_call_line))};
+  const char* name = dwarf_filesrc(files, number_attribute(die, file), nullptr, nullptr);
+  return {"", absolute_source(unit, name), static_cast<std::uint32_t>(number_attribute(die, line))};
+}
+
+std::string own_name(Dwarf_Die die) {
+  const char* given = dwarf_diename(&die);
+  return given != nullptr ? plain_function_name(given) : "";
+}
+
+bool is_unnamed_class(Dwarf_Die die) {
+  const int tag = dwarf_tag(&die);
+  return (tag == DW_TAG_class_type || tag == DW_TAG_structure_type) && own_name(die).empty();
+}
+
+// The instances of one template are no overloads: they share their line.
+bool is_overloaded(Dwarf_Die function, Dwarf_Die scope) {
+  const std::string name = own_name(function);
+  const Dwarf_Word line = number_attribute(function, DW_AT_decl_line);
+  bool found = false;
+  for_each_child(scope, [&](Dwarf_Die other) {
+    if (dwarf_tag(&other) != DW_TAG_subprogram || !dwarf_hasattr(&other, DW_AT_name)) return;
+    const Dwarf_Word its_line = number_attribute(other, DW_AT_decl_line);
+    found = found || (its_line != line && its_line != 0 &&
+                      !dwarf_hasattr(&other, DW_AT_artificial) && own_name(other) == name);
+  });
+  return found;
 }
 
 }  // namespace
@@ -133,9 +159,11 @@ class DebugInfo::Reader {
     }
     CallStack frames;
     for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-      frames.push_back(frames.empty() ? place_of_address(unit, address)
-                                      : place_of_inlined_call(unit, *(call - 1)));
+      frames.push_back(frames.empty()
+                           ? place_of_address(unit, address)
+                           : place_in(unit, *(call - 1), DW_AT_call_file, DW_AT_call_line));
       frames.back().function = qualified_name(*call);
+      if (is_users(frames.back())) frames.back().heading = heading_of(unit, declaration_of(*call));
     }
     return frames;
   }
@@ -170,12 +198,22 @@ class DebugInfo::Reader {
     if (parent == parents_.end() || depth == kMaxScopes) return "";
     std::string outer = qualified_name(parent->second, depth + 1);
 
-    const int tag = dwarf_tag(&die);
-    const char* given = dwarf_diename(&die);
-    std::string own = given != nullptr ? plain_function_name(given) : "";
-    if (own.empty() && (tag == DW_TAG_class_type || tag == DW_TAG_structure_type)) own = "lambda";
+    std::string own = is_unnamed_class(die) ? "lambda" : own_name(die);
     if (own.empty() || (own == "operator()" && outer.ends_with("lambda"))) return outer;
     return outer.empty() ? own : outer + "::" + own;
+  }
+
+  const std::string& heading_of(Dwarf_Die unit, Dwarf_Die function) {
+    const auto [entry, is_new] = headings_.try_emplace(dwarf_dieoffset(&function));
+    const auto parent = parents_.find(entry->first);
+    if (!is_new || parent == parents_.end()) return entry->second;
+    const bool is_lambda = is_unnamed_class(parent->second);
+    if (is_lambda || is_overloaded(function, parent->second)) {
+      const Frame place =
+          place_in(unit, is_lambda ? parent->second : function, DW_AT_decl_file, DW_AT_decl_line);
+      entry->second = code_on_line(place.file, place.line);
+    }
+    return entry->second;
   }
 
   std::string symbol_at(Dwarf_Addr address) {
@@ -197,6 +235,7 @@ class DebugInfo::Reader {
   Dwfl_Module* module_ = nullptr;  // Null if the file is unreadable, which libdw's calls accept.
   std::unordered_map<Dwarf_Off, std::vector<Dwarf_Die>> functions_;  // With code, by unit.
   std::unordered_map<Dwarf_Off, Dwarf_Die> parents_;
+  std::unordered_map<Dwarf_Off, std::string> headings_;
 };
 
 DebugInfo::DebugInfo(const std::string& path) : reader_(std::make_unique<Reader>(path)) {}

@@ -77,7 +77,8 @@ struct Request {
   bool describe = false;  // Only fill Channel::pools.
   bool explain = false;   // Fill the trace, and let the program's output through.
   bool real_time = false;
-  bool debug = false;  // Run the first unit once, for a debugger.
+  bool owes_schedules = false;  // The budget is in schedules, so each that is skipped is lost.
+  bool debug = false;           // Run the first unit once, for a debugger.
   std::uint32_t stop_step = 0;
   scheduler::StrategyKind strategy = scheduler::StrategyKind::portfolio;
   properties::InvariantSet wanted;
@@ -96,6 +97,7 @@ struct Request {
 
 struct Tally {
   std::uint64_t schedules = 0;
+  std::uint64_t skipped_schedules = 0;  // Because known failures took too long.
   std::uint64_t scenarios = 0;
   std::uint64_t steps = 0;
   std::uint64_t threads_started = 0;
@@ -106,6 +108,7 @@ struct Tally {
 
   Tally& operator+=(const Tally& other) {
     schedules += other.schedules;
+    skipped_schedules += other.skipped_schedules;
     scenarios += other.scenarios;
     steps += other.steps;
     threads_started += other.threads_started;
@@ -123,7 +126,7 @@ struct Symptoms {
   scheduler::Outcome outcome;
   faults::KindSet fired;
   Traits traits;
-  std::uint64_t particulars = 0;  // A hash of the violation's, a hang's, or an exit's last words.
+  std::uint64_t particulars = 0;  // A hash of the violation's or a hang's, or of last words.
   std::uint64_t family = 0;       // A key that leaves those out.
   std::uint64_t key = 0;          // Equal for failures that look alike.
   std::uint64_t instance = 0;     // A key for this one schedule alone.

@@ -51,7 +51,7 @@ std::uint64_t particulars_of_hang(const scheduler::Outcome& outcome,
                                   const properties::History& history) {
   if (outcome.cycle != 0) return outcome.cycle;
   const bool is_program = history.events().empty();
-  if (is_program) return outcome.ending == scheduler::Ending::deadlock ? outcome.signature : 0;
+  if (is_program) return outcome.signature;
   return stuck_calls(scenario, history, Callers::pools_threads).bits != 0 ? 1 : 0;
 }
 
@@ -96,8 +96,8 @@ Symptoms symptoms_of(const properties::Violation& violation, const scheduler::Ou
     // With no address in it, the key would otherwise stand for every pool that the code registers.
     symptoms.particulars = mix_text(symptoms.particulars, scenario.variant.data());
     if (particulars.blame == properties::Blame::no_call) symptoms.traits = other_demands(scenario);
-  } else if (outcome.ending == scheduler::Ending::exited) {
-    symptoms.particulars = mix_text(0, outcome.detail.data());
+  } else if (!is_hang(outcome)) {
+    symptoms.particulars = outcome.last_words;
   }
   // A race is the same race whatever else went wrong in its schedule.
   if (violation.invariant != properties::Invariant::no_data_race) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <csignal>
+
 #include "worker/channel.hpp"
 
 namespace poolcheck::stress {
@@ -16,6 +18,10 @@ constexpr bool is_hang(const scheduler::Outcome& outcome) {
 constexpr bool is_failing_exit(const Symptoms& symptoms) {
   return symptoms.violation.symptom == properties::Symptom::ending &&
          symptoms.outcome.ending == scheduler::Ending::exited;
+}
+
+constexpr bool is_abort(const scheduler::Outcome& outcome) {
+  return outcome.ending == scheduler::Ending::crash && outcome.status == SIGABRT;
 }
 
 // A whole program has no history: only its ending can break a promise.

@@ -16,6 +16,7 @@
 #include "poolcheck/scheduler/control.hpp"
 #include "poolcheck/scheduler/host.hpp"
 #include "worker/hash.hpp"
+#include "worker/known_failures.hpp"
 #include "worker/symptoms.hpp"
 
 namespace poolcheck::stress {
@@ -168,17 +169,19 @@ void leave_track(const scheduler::Outcome& outcome, const properties::Judgement&
       is_clean && outcome.steps <= track.steps.size() ? scheduler::copy_footprints(track.steps) : 0;
 }
 
+// Returns the signature of the livelock that the schedule seems to end in, or 0.
+std::uint64_t glance_at(scheduler::Plan plan) {
+  plan.rules.livelock_steps = KnownFailures::kGlanceSteps;
+  const scheduler::Outcome& outcome = run_plan(plan);
+  return outcome.ending == Ending::livelock ? outcome.signature : 0;
+}
+
 // Returns false if the request ends here.
 bool run_unit(const Unit& unit) {
-  // A scenario that keeps running into known failures has little more to show.
-  constexpr std::uint32_t kKnownFailuresPerScenario = 4;
-  // Nor is one worth many known livelocks, each of which takes as long as a thousand schedules.
-  const std::uint64_t steps_to_spare = channel().request.is_pool ? 50'000 : 1'000'000;
   const Request& request = channel().request;
   Response& response = channel().response;
   const bool may_abandon = !request.target.active && !unit.exhaustive;
-  std::uint32_t known_failures = 0;
-  std::uint64_t steps_to_known_failures = 0;
+  KnownFailures known;
   response.in_progress.scenarios = request.is_pool && !unit.scouts ? 1 : 0;
   for (response.schedule = 0; response.schedule < unit.schedules; ++response.schedule) {
     const bool has_begun = response.unit > 0 || response.schedule > 0;
@@ -186,7 +189,13 @@ bool run_unit(const Unit& unit) {
         response.finished.steps + response.in_progress.steps >= request.step_budget) {
       return false;
     }
-    const scheduler::Outcome& outcome = run_plan(plan_for(unit, response.schedule));
+    const scheduler::Plan plan = plan_for(unit, response.schedule);
+    const std::uint64_t glimpse = known.calls_for_glance() ? glance_at(plan) : 0;
+    if (known.recognises(glimpse)) {
+      ++response.in_progress.schedules;
+      continue;
+    }
+    const scheduler::Outcome& outcome = run_plan(plan);
     response.symptoms.outcome = outcome;
     if (request.describe) return false;
     if (request.keep_decisions) keep_decisions();
@@ -207,10 +216,11 @@ bool run_unit(const Unit& unit) {
     }
     const bool cut_short = judgement.violation_count > 0 && outcome.ending != Ending::exited;
     if (!cut_short || !may_abandon) continue;
-    steps_to_known_failures += outcome.steps;
-    if ((request.is_pool && ++known_failures == kKnownFailuresPerScenario) ||
-        steps_to_known_failures > steps_to_spare)
+    known.add(outcome, glimpse);
+    if (known.are_too_many(request)) {
+      response.in_progress.skipped_schedules = unit.schedules - response.schedule - 1;
       break;
+    }
   }
   return true;
 }

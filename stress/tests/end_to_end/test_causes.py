@@ -9,6 +9,7 @@ from subjects import PROGRAMS, SupervisorTest
 RELEASED = PROGRAMS.parent / "released/0.1.0"
 POOL = ("check", "careless_pool.cpp", "--only", "accepted-runs,idle-means-idle")
 TANGLED = ("check", "tangled_pool.cpp", "--faults", "none", "--only", "accepted-runs,no-hang")
+LOOKALIKES = ("run", "lookalikes.cpp")
 PROGRAM = ("run", "exits.c")
 
 
@@ -17,9 +18,9 @@ def ids(report):
 
 
 class Searching(SupervisorTest):
-    def search(self, subject, bugs, *options, status=VIOLATED, cwd=PROGRAMS):
+    def search(self, subject, bugs, *options, status=VIOLATED, cwd=PROGRAMS, schedules=3000):
         self.environment["BUGS"] = bugs
-        return self.report(*subject, "--ci", "--schedules", 3000, "--out", self.folder / "out",
+        return self.report(*subject, "--ci", "--schedules", schedules, "--out", self.folder / "out",
                            *options, status=status, cwd=cwd)
 
 
@@ -81,13 +82,37 @@ class Causes(Searching):
             with self.subTest(way):
                 self.assert_told_apart(PROGRAM, f"{way}-apples", f"{way}-pears")
 
+    def test_bugs_that_end_in_one_function_or_line(self):
+        for kind in "cycle", "spin", "check", "thrown", "lambda", "overload", "line":
+            with self.subTest(kind):
+                self.assert_told_apart(LOOKALIKES, f"{kind}-apples", f"{kind}-pears")
+
+    def test_known_failures_do_not_use_up_the_budget(self):
+        for subject, bug in (LOOKALIKES, "spin-apples"), (TANGLED, "inverts-locks stops-unlocked"):
+            self.assertEqual(self.search(subject, bug)["engines"]["controlled"]["schedules"], 3000)
+
+    def test_a_cycle_is_no_lack_of_parallelism(self):
+        report = self.search(TANGLED[:4], "inverts-locks")
+        self.assertEqual(self.only_finding(report)["invariant"], "no-hang")
+
+    def test_a_later_shard_leaves_the_corpus_as_it_is(self):
+        corpus = self.folder / "corpus"
+        first = self.search(LOOKALIKES, "check-apples", "--corpus", corpus)
+        self.assertIn("no failure to retry", first["notes"][0])
+        [file] = corpus.iterdir()
+        saved = file.read_text()
+        self.search(LOOKALIKES, "check-apples", "--corpus", corpus, "--shard", "2/2", schedules=5000)
+        self.assertEqual(file.read_text(), saved)
+
     def test_what_a_program_makes_up_as_it_runs_is_no_part_of_the_cause(self):
         self.assert_told_apart(PROGRAM, "printed-apples", "printed-pears")
 
     def test_ids_survive_edits_that_move_lines(self):
         for subject, bugs in [((*POOL, "--variant", "futures"), "sheds-load overlooks-running"),
-                              (PROGRAM, "quiet-apples logged-pears")]:
-            self.write(subject[1], "\n\n" + (PROGRAMS / subject[1]).read_text())
+                              (PROGRAM, "quiet-apples logged-pears"),
+                              (LOOKALIKES, "lambda-apples overload-pears check-apples spin-pears")]:
+            text = (PROGRAMS / subject[1]).read_text()
+            self.write(subject[1], "\ufeff\n\n" + text.replace("\n  ", "\r\n\t"))
             self.assertEqual(ids(self.search(subject, bugs, cwd=".")), ids(self.search(subject, bugs)))
 
     def test_merged_shards_are_one_run(self):

@@ -175,7 +175,7 @@ class Pools(SupervisorTest):
     def test_three_bugs_give_three_findings_with_the_same_ids_for_any_seed(self):
         reports = [self.check("--seed", seed) for seed in (1, 2, 3)]
         ids = [sorted(finding["id"] for finding in report["findings"]) for report in reports]
-        self.assertEqual([name[:-5] for name in ids[0]], ["no-data-race", "no-hang", "no-hang"])
+        self.assertEqual([name[:-9] for name in ids[0]], ["no-data-race", "no-hang", "no-hang"])
         self.assertEqual(ids, [ids[0]] * 3)
         for finding in reports[0]["findings"]:
             self.assertLessEqual(finding["operations"], 2)
@@ -204,7 +204,7 @@ class Mutants(SupervisorTest):
 
     def check(self, variant, *options, status):
         return self.report("check", PROGRAMS / "long_histories.cpp", "--variant", variant, "--ci",
-                           "--schedules", 30000, "--out", self.folder / "out", *options,
+                           "--schedules", 100_000, "--out", self.folder / "out", *options,
                            status=status, cwd=PROGRAMS)
 
     def test_they_find_the_same_for_any_jobs_and_shards(self):

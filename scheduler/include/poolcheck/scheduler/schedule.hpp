@@ -154,6 +154,7 @@ struct Outcome {
   // have many signatures.
   std::uint64_t signature = 0;
   std::uint64_t cycle = 0;  // The same for only those threads of a hang that wait for one another.
+  std::uint64_t last_words = 0;  // For a failing exit or an abort: a hash of the last line printed.
   std::uint32_t steps = 0;
   std::uint32_t threads_started = 0;     // Not counting the main thread.
   std::uint32_t races_skipped = 0;       // Pass as `races_to_skip` to replay this schedule.

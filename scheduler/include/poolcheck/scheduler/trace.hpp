@@ -89,6 +89,8 @@ struct Access {
 
 struct Trace {
   static constexpr std::uint32_t kCapacity = 20'000;
+  // A livelock's trace has a few rounds of its spins, and then this many more steps to study.
+  static constexpr std::uint32_t kStepsToStudy = 512;
 
   // A long schedule keeps the steps that lead up to its failure.
   std::uint32_t step_count;

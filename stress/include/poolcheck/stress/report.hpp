@@ -24,6 +24,8 @@ struct Frame {
   std::string function;    // Demangled, without parameters or template arguments. May be empty.
   std::string file;        // Absolute; the library's path if there is no line information.
   std::uint32_t line = 0;  // 0 if unknown.
+  // Tells lambdas and overloads apart, for ids: the text of the line that declares it. Not saved.
+  std::string heading{};
 };
 // Innermost first. Empty if only the harness was involved.
 using CallStack = std::vector<Frame>;
@@ -92,7 +94,7 @@ struct Kinship {
 };
 
 struct Finding {
-  std::string id;         // "no-hang-3fa2": from the invariant and the cause; no line.
+  std::string id;         // "no-hang-3fa27c10": from the invariant and the cause; no line.
   std::string invariant;  // "no-hang"
   Engine engine = Engine::controlled;
   std::string sentence;  // The broken promise, in one sentence.
