@@ -82,7 +82,7 @@ static void throw_through_a_future(const char* complaint) {
 alignas(64) static volatile long apples;
 alignas(64) static volatile long pears;
 static void store(int number) { apples = number; }
-static void store(char letter) { pears = letter; }
+static void store(bool flag) { pears = flag ? 1 : 0; }
 static void copy_apples() { pears = apples; }
 static void eat_pears() { pears = 0; }
 
@@ -101,7 +101,7 @@ int main() {
   if (has("lambda-apples")) together(add_apple, add_apple);
   if (has("lambda-pears")) together(add_pear, add_pear);
   if (has("overload-apples")) together([] { store(1); }, [] { store(1); });
-  if (has("overload-pears")) together([] { store('a'); }, [] { store('a'); });
+  if (has("overload-pears")) together([] { store(true); }, [] { store(true); });
   if (has("line-apples")) together([] { store(1); }, copy_apples);
   if (has("line-pears")) together(eat_pears, copy_apples);
 }
