@@ -18,6 +18,7 @@ Finding race_between(const Frame& one, const Frame& other) {
   symptoms.violation.invariant = properties::Invariant::no_data_race;
   symptoms.outcome.ending = scheduler::Ending::data_race;
   finding.id = id_of_cause(finding, symptoms, {});
+  finding.former_id = former_id_of(finding, symptoms, {});
   add_kinship(finding, symptoms, {});
   return finding;
 }
@@ -28,6 +29,7 @@ TEST(Cause, AnIdDependsOnFunctionsAndNotOnLinesOrOrder) {
   EXPECT_NE(race_between({"push", "a.hpp", 1}, {"size", "a.hpp", 2}).id, id);
   // Baselines hold ids, so the way that they are made may not change.
   EXPECT_EQ(id, "no-data-race-462535aa");
+  EXPECT_EQ(race_between({"push", "a.hpp", 1}, {"pop", "a.hpp", 2}).former_id, "no-data-race-4625");
 }
 
 TEST(Cause, RacesThatShareALineAreOneBug) {
@@ -71,6 +73,7 @@ TEST(EarlyNotify, IsCertainOnlyBetweenTheWaitersLockAndItsWait) {
       {{1, "lock"}, {0, "notify_all"}, {1, "lock"}, {1, "unlock"}, {1, "wait"}});
   nested[2].object = nested[3].object = "mutex 2";
   EXPECT_EQ(notify_in_the_gap(nested, 1), &nested[1]);
+  EXPECT_EQ(notify_in_the_gap(nested, 1, Gap::since_any_lock), nullptr);
 
   const auto earlier = steps_on_one_condition({{0, "notify_all"}, {1, "lock"}, {1, "wait"}});
   EXPECT_EQ(notify_in_the_gap(earlier, 1), nullptr);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <string_view>
+#include <tuple>
 
 #include "core/choices.hpp"
 #include "core/debugger.hpp"
@@ -134,14 +135,38 @@ void blame(std::uintptr_t address, std::size_t size, AccessKind kind, Site site)
                   site);
 }
 
-bool passes_over_race(std::uint64_t place) {
-  const std::uint64_t signature = mix(mix(static_cast<std::uint64_t>(Ending::data_race), 0), place);
+std::uint64_t race_signature(std::uint64_t place) {
+  return mix(mix(static_cast<std::uint64_t>(Ending::data_race), 0), place);
+}
+
+bool is_ignored_race(std::uint64_t place) {
+  return std::ranges::find(ignored_races, race_signature(place)) != ignored_races.end();
+}
+
+// A known race may recur many times in every schedule, so `place_of_stack` is called only if need
+// be.
+template <class PlaceOfStack>
+bool passes_over_race(std::uint64_t place_of_site, PlaceOfStack place_of_stack) {
   const bool passes = sought_race != 0
-                          ? signature != sought_race
+                          ? race_signature(place_of_stack()) != sought_race
                           : run.outcome.races_skipped < races_to_skip ||
-                                std::ranges::find(ignored_races, signature) != ignored_races.end();
+                                is_ignored_race(place_of_site) || is_ignored_race(place_of_stack());
   run.outcome.races_skipped += passes ? 1 : 0;
   return passes;
+}
+
+// A spin repeats one access a thousand times in a step, so the latest answer is kept.
+std::uint64_t place_of_racing_stack(Site site) {
+  static constinit struct {
+    std::tuple<Tick, std::uint32_t, Site, void*> access;
+    std::uint64_t place = 0;
+  } latest;
+  const std::tuple access(run.first_tick, run.steps, site, __builtin_frame_address(0));
+  if (std::exchange(latest.access, access) != access) {
+    capture_stack(inspected_stack, site);
+    latest.place = stack_signature(inspected_stack);
+  }
+  return latest.place;
 }
 
 std::uint64_t culprit_signature() {
@@ -168,6 +193,7 @@ std::uint64_t culprit_signature() {
     for (const char letter : std::string_view(last_words())) {
       run.outcome.last_words = mix(run.outcome.last_words, letter);
     }
+    run.outcome.has_just_spoken = has_spoken_in_this_step();
   }
   blame(0, 0, AccessKind::none, site);
   close_ending(culprit_signature());
@@ -184,22 +210,22 @@ std::uint64_t culprit_signature() {
 }
 
 [[gnu::noinline]] void found_race(Thread& self, const Race& race) {
-  // No unwinding here: a known race may recur many times in every schedule.
-  if (!run.rules.race_checks) return note_racy_place(race.address);
-  const std::uint64_t place = portable_address(race.site);
-  if (passes_over_race(place)) return note_racy_place(race.address);
+  const std::uint64_t site = portable_address(race.site);
+  const auto place = [&] { return place_of_racing_stack(race.site); };
+  if (!run.rules.race_checks || passes_over_race(site, place)) return note_racy_place(race.address);
   current = &self;
   open_ending(Ending::data_race, "", 0);
+  run.outcome.race_site = race_signature(site);
   recorder.learnt.address = race.address;
   recorder.learnt.earlier_thread = race.earlier_thread;
   recorder.learnt.earlier_kind = race.earlier_kind;
   if (is_recording()) blame(race.address, race.size, race.kind, race.site);
-  close_ending(place);
+  close_ending(place());
 }
 
 void found_by_sanitizer(Ending ending, const Access& access, const Access& earlier) {
   const std::uint64_t place = stack_signature(access.stack);
-  if (ending == Ending::data_race && passes_over_race(place)) return;
+  if (ending == Ending::data_race && passes_over_race(place, [=] { return place; })) return;
   open_ending(ending, "", 0);
   if (is_recording()) {
     recorder.trace->culprit = access;

@@ -1,6 +1,6 @@
 #include "core/last_words.hpp"
 
-#include "poolcheck/scheduler/schedule.hpp"
+#include "core/state.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
@@ -38,18 +38,23 @@ class LastLine {
 };
 
 constinit LastLine last_output, last_error;
+std::uint32_t spoken_at = 0;
 
 }  // namespace
 
 void forget_last_words() {
   last_output.clear();
   last_error.clear();
+  spoken_at = UINT32_MAX;
 }
 
 void note_printed(bool is_error, std::string_view text) {
+  spoken_at = run.steps;
   for (const char letter : text) (is_error ? last_error : last_output).add(letter);
 }
 
 const char* last_words() { return (last_error.empty() ? last_output : last_error).text(); }
+
+bool has_spoken_in_this_step() { return spoken_at == run.steps; }
 
 }  // namespace poolcheck::scheduler

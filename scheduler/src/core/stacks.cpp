@@ -2,6 +2,9 @@
 
 #include <unwind.h>
 
+#include <algorithm>
+#include <span>
+
 #include "core/modules.hpp"
 
 namespace poolcheck::scheduler {
@@ -35,13 +38,13 @@ void capture_stack(Stack& stack, Site site) {
 }
 
 std::uint64_t stack_signature(const Stack& stack) {
-  constexpr int kFrames = 3;
+  const std::span addresses(stack.addresses.data(), stack.depth);
   std::uint64_t signature = 0;
-  int frames = 0;
-  for (const std::uintptr_t address : std::span(stack.addresses.data(), stack.depth)) {
-    if (!is_program_code(address)) continue;
-    signature = mix(signature, portable_address(address));
-    if (++frames == kFrames) break;
+  for (auto at = addresses.begin(); at != addresses.end(); ++at) {
+    // Each once and in any order, or a recursion would fail in a new way at every depth.
+    if (is_program_code(*at) && std::find(addresses.begin(), at, *at) == at) {
+      signature += mix(1, portable_address(*at));
+    }
   }
   return signature;
 }

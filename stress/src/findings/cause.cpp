@@ -14,17 +14,22 @@ namespace poolcheck::stress {
 namespace {
 
 // Each half of an id is a hash of marks.
-enum class Half : std::uint8_t { coarse, exact };
+enum class Half : std::uint8_t { coarse, exact, former };
 
 std::string name_of(const CallStack& stack, Half half) {
   if (half == Half::exact) return exact_name(stack);
   return stack.empty() ? "" : stack.front().function;
 }
 
+CallStack innermost(const CallStack& stack) {
+  return stack.empty() ? stack : CallStack{stack.front()};
+}
+
 Marks marks_of_gaps(const Finding& finding, Half half) {
+  const Gap gap = half == Half::former ? Gap::since_any_lock : Gap::since_own_lock;
   Marks marks;
   for (const Wait& wait : finding.waits) {
-    if (const Step* notify = notify_in_the_gap(finding.steps, wait.thread)) {
+    if (const Step* notify = notify_in_the_gap(finding.steps, wait.thread, gap)) {
       marks.insert(name_of(wait.stack, half) + " misses " + name_of(notify->stack, half));
     }
   }
@@ -36,7 +41,7 @@ Marks marks_of_cycle(const Finding& finding, const Circumstances& circumstances,
   for (const Wait& wait : finding.waits) {
     if (wait.stack.empty() || !awaits_itself(finding.waits, wait)) continue;
     const bool is_worker = circumstances.is_pool && !circumstances.clients.contains(wait.thread);
-    if (is_worker && half == Half::coarse) return {wait.stack.back().function + " is in a cycle"};
+    if (is_worker && half != Half::exact) return {wait.stack.back().function + " is in a cycle"};
     marks.insert(name_of(wait.stack, half));
   }
   return marks;
@@ -69,14 +74,18 @@ Marks marks_of_crash(const Finding& finding, const Symptoms& symptoms,
                      const Circumstances& circumstances, const CallStack& culprit, Half half) {
   Marks marks{name_of(culprit, half), fmt::format("signal {}", symptoms.outcome.status)};
   if (!is_abort(symptoms.outcome)) return marks;
-  marks.insert("asserts " + failed_assertion(finding.output));
+  const std::string assertion = failed_assertion(finding.output);
+  marks.insert("asserts " + assertion);
   // What a task throws is the scenario's choice.
   if (symptoms.traits.contains(Trait::task_threw)) return marks;
   const std::string exception = uncaught_exception(finding.output);
   marks.insert("throws " + exception);
   // Before a bare abort(), the last line may be about anything.
-  const bool says_why = !exception.empty() || (!culprit.empty() && is_wrapper(culprit.front()));
-  if (half == Half::exact && says_why) marks.insert("says " + circumstances.last_words);
+  const bool says_why = !exception.empty() || symptoms.outcome.has_just_spoken ||
+                        (!culprit.empty() && is_wrapper(culprit.front()));
+  if (half == Half::exact && says_why && assertion.empty()) {
+    marks.insert("says " + circumstances.last_words);
+  }
   return marks;
 }
 
@@ -84,7 +93,7 @@ Marks marks_of_exit(const Finding& finding, const Symptoms& symptoms,
                     const Circumstances& circumstances, const CallStack& culprit, Half half) {
   const std::vector<std::string> tests = failed_tests(finding.output).names;
   if (!tests.empty()) return {tests.begin(), tests.end()};
-  if (half == Half::coarse) return {fmt::format("status {}", symptoms.outcome.status)};
+  if (half != Half::exact) return {fmt::format("status {}", symptoms.outcome.status)};
   return {"exits in " + exact_name(culprit), "says " + circumstances.last_words};
 }
 
@@ -97,11 +106,13 @@ Marks marks_of_ending(const Finding& finding, const Symptoms& symptoms,
   switch (symptoms.outcome.ending) {
     case scheduler::Ending::use_after_free:
       // A thread that outlives its pool trips over one member after another.
-      if (circumstances.is_pool && (half == Half::coarse || circumstances.closing)) {
+      if (circumstances.is_pool && (half != Half::exact || circumstances.closing)) {
         return {culprit.empty() ? "" : culprit.back().function};
       }
-      [[fallthrough]];
-    case scheduler::Ending::data_race: return {name_of(culprit, half), name_of(earlier, half)};
+      return {name_of(culprit, half), name_of(earlier, half)};
+    case scheduler::Ending::data_race:
+      // Workers pass over a known access from any caller, so callers can be no part of it.
+      return {name_of(innermost(culprit), half), name_of(innermost(earlier), half)};
     case scheduler::Ending::exited:
       return marks_of_exit(finding, symptoms, circumstances, culprit, half);
     case scheduler::Ending::crash:
@@ -129,13 +140,13 @@ Marks marks_of(const Finding& finding, const Symptoms& symptoms, const Circumsta
   if (!marks.empty()) return marks;
   if (symptom == properties::Symptom::ending) {
     marks = marks_of_ending(finding, symptoms, circumstances, half);
-  } else if (half == Half::coarse) {
+  } else if (half != Half::exact) {
     marks = {fmt::format("symptom {}", static_cast<int>(symptom))};
   } else {
     marks = marks_of_broken_promise(finding, symptoms, circumstances);
   }
   // On real threads nothing is shrunk, so a fault that struck may have played no part.
-  if (half == Half::coarse && finding.engine != Engine::native)
+  if (half != Half::exact && finding.engine != Engine::native)
     marks.merge(marks_of_faults(symptoms));
   return marks;
 }
@@ -143,7 +154,7 @@ Marks marks_of(const Finding& finding, const Symptoms& symptoms, const Circumsta
 constexpr std::size_t kDigitsForMarks = 4;
 
 std::string digits_for(const Marks& marks, Half half) {
-  auto hash = static_cast<std::uint64_t>(half);
+  std::uint64_t hash = half == Half::exact ? 1 : 0;
   for (const std::string& mark : marks) hash = mix_text(hash, mark + '\n');
   return fmt::format("{:0{}x}", hash & 0xffff, kDigitsForMarks);
 }
@@ -173,14 +184,14 @@ std::string id_of_cause(const Finding& finding, const Symptoms& symptoms,
   return id;
 }
 
-std::array<std::string, 2> ids_of(const Finding& finding, const Symptoms& symptoms) {
-  // For 0.1, a later close or pause was part of every loss.
-  const bool is_lost = is_loss(symptoms.violation.symptom);
-  return {finding.id, symptom_id(is_lost ? id_of_cause(finding, symptoms, {}) : finding.id)};
+std::string former_id_of(const Finding& finding, const Symptoms& symptoms,
+                         const Circumstances& circumstances) {
+  return finding.invariant + '-' +
+         digits_for(marks_of(finding, symptoms, circumstances, Half::former), Half::former);
 }
 
-std::string symptom_id(const std::string& id) {
-  return id.substr(0, id.rfind('-') + 1 + kDigitsForMarks);
+bool is_former_id(const std::string& id) {
+  return id.size() == id.rfind('-') + 1 + kDigitsForMarks;
 }
 
 }  // namespace poolcheck::stress

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <set>
 
 #include "findings/origin.hpp"
@@ -35,10 +34,10 @@ std::string mark_of_drop(const DropSite& drop);
 std::string id_of_cause(const Finding& finding, const Symptoms& symptoms,
                         const Circumstances& circumstances);
 
-// An id begins with a coarser one, for the symptom and the innermost functions. That is all the id
-// that 0.1 gave.
-std::string symptom_id(const std::string& id);
-// The ids that a file may know the finding by: its own, then the one from 0.1.
-std::array<std::string, 2> ids_of(const Finding& finding, const Symptoms& symptoms);
+// The id that 0.1 gave, which is nearly always the first half of that one. For 0.1, a later close
+// or pause was part of every loss, so these are the symptoms as they were judged.
+std::string former_id_of(const Finding& finding, const Symptoms& symptoms,
+                         const Circumstances& circumstances);
+bool is_former_id(const std::string& id);
 
 }  // namespace poolcheck::stress

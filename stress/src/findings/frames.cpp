@@ -25,7 +25,7 @@ NameParts parts_of(std::string name) {
 
 bool only_locks(const Frame& frame) {
   const auto [scope, own] = parts_of(frame.function);
-  const bool is_constructor = !scope.empty() && scope.ends_with(own);
+  const bool is_constructor = scope == own || scope.ends_with("::" + own);
   return is_constructor || own == "lock" || own.ends_with("_lock") ||
          frame.function.ends_with("Lock");
 }

@@ -60,15 +60,26 @@ bool Investigator::is_standard_librarys_race(const Symptoms& symptoms,
   });
 }
 
+// An access in the user's own function belongs to one finding, whoever calls it. One in the
+// standard library's may belong to many.
+void Investigator::learn_site_of_race(Session& session, const Symptoms& symptoms,
+                                      const WorkerProcess& worker) {
+  scheduler::Stack innermost = worker.channel().trace.culprit.stack;
+  innermost.depth = std::min<decltype(innermost.depth)>(innermost.depth, 1);
+  if (!symbolizer_.user_frames(worker.channel().trace, innermost).empty() ||
+      is_standard_librarys_race(symptoms, worker)) {
+    session.knowledge.add_site_of_race(symptoms);
+  }
+}
+
 void Investigator::learn_key(Session& session, const Symptoms& symptoms) {
   session.knowledge.add(symptoms);
   const std::string key = fmt::format("{:x}", symptoms.key);
   if (std::ranges::count(sighting_.keys, key) == 0) sighting_.keys.push_back(key);
 }
 
-void Investigator::note_sighting(const Finding& finding, const Symptoms& symptoms,
-                                 const std::string& group) {
-  for (const std::string& id : ids_of(finding, symptoms)) groups_.emplace(id, group);
+void Investigator::note_sighting(const Finding& finding, const std::string& group) {
+  for (const std::string& id : {finding.id, finding.former_id}) groups_.emplace(id, group);
   sighting_.id = finding.id;
   sighting_.sites = finding.kinship.sites;
   sighting_.group = group;
@@ -88,7 +99,7 @@ void Investigator::get_past(Session& session, Symptoms symptoms, const Finding& 
   learn_key(session, symptoms);
 }
 
-bool Investigator::is_accounted_for(const Finding& finding, const Symptoms& symptoms) {
+bool Investigator::is_accounted_for(const Finding& finding) {
   const std::vector<std::string> tests = failed_tests(finding.output).names;
   if (!tests.empty() && !finding.culprit && finding.waits.empty()) {
     return std::ranges::all_of(
@@ -96,7 +107,7 @@ bool Investigator::is_accounted_for(const Finding& finding, const Symptoms& symp
   }
   for (Finding& known : cases_) {
     if (!absorb(known, finding)) continue;
-    note_sighting(finding, symptoms, known.id);
+    note_sighting(finding, known.id);
     return true;
   }
   return false;
@@ -109,11 +120,11 @@ std::string Investigator::baseline_entry_for(Session& session, const Failure& fa
   const auto is_listed = [&](const std::string& id) {
     return std::ranges::count(baseline_, id) > 0;
   };
-  for (const std::string& id : ids_of(finding, failure.symptoms)) {
+  for (const std::string& id : {finding.id, finding.former_id}) {
     if (is_listed(id)) return id;
   }
   const auto may_be_its_symptom = [&](const std::string& entry) {
-    return entry.starts_with(finding.invariant + '-') && entry == symptom_id(entry);
+    return entry.starts_with(finding.invariant + '-') && is_former_id(entry);
   };
   if (failure.symptoms.violation.symptom == properties::Symptom::ending ||
       finding.engine == Engine::native || std::ranges::none_of(baseline_, may_be_its_symptom)) {
@@ -124,8 +135,7 @@ std::string Investigator::baseline_entry_for(Session& session, const Failure& fa
   WorkerProcess& worker = session.worker(0);
   const std::optional<Failure> smallest = explain(session, worker, shrinker.smallest());
   if (!smallest) return "";
-  const std::string id =
-      ids_of(narrate(session, *smallest, worker, symbolizer_), smallest->symptoms).back();
+  const std::string id = narrate(session, *smallest, worker, symbolizer_).former_id;
   return is_listed(id) ? id : "";
 }
 
@@ -134,7 +144,7 @@ Investigator::Result Investigator::open_case(Session& session, const Failure& fa
   finding.known_as = baseline_entry_for(session, failure, finding);
   finding.known = !finding.known_as.empty();
   cases_.push_back(finding);
-  note_sighting(finding, failure.symptoms, finding.id);
+  note_sighting(finding, finding.id);
   for (const std::string& test : failed_tests(finding.output).names) failed_tests_.insert(test);
   Recording recording;
   recording.header = {
@@ -156,16 +166,15 @@ Investigator::Result Investigator::open_case(Session& session, const Failure& fa
 
 bool Investigator::has_id(const std::string& id, const Session& session, const Failure& failure,
                           const WorkerProcess& worker) {
-  return std::ranges::count(
-             ids_of(narrate(session, failure, worker, symbolizer_), failure.symptoms), id) > 0;
+  const Finding finding = narrate(session, failure, worker, symbolizer_);
+  return id == finding.id || id == finding.former_id;
 }
 
 std::optional<Investigator::Result> Investigator::conclude(Session& session, const Failure& failure,
                                                            const WorkerProcess& worker) {
   Finding finding = narrate(session, failure, worker, symbolizer_);
   get_past(session, failure.symptoms, finding);
-  if (is_standard_librarys_race(failure.symptoms, worker) ||
-      is_accounted_for(finding, failure.symptoms))
+  if (is_standard_librarys_race(failure.symptoms, worker) || is_accounted_for(finding))
     return std::nullopt;
   return open_case(session, failure, std::move(finding));
 }
@@ -190,9 +199,9 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session, 
     WorkerProcess& worker = session.worker(0);
     const std::optional<Failure> seen = explain(session, worker, failure);
     const Finding look = seen ? narrate(session, *seen, worker, symbolizer_) : Finding{};
-    if (seen && (is_standard_librarys_race(seen->symptoms, worker) ||
-                 is_accounted_for(look, seen->symptoms))) {
+    if (seen && (is_standard_librarys_race(seen->symptoms, worker) || is_accounted_for(look))) {
       get_past(session, failure.symptoms, look);
+      learn_site_of_race(session, seen->symptoms, worker);
       return std::nullopt;
     }
     // The tests' names say more than the last words do.
@@ -215,8 +224,9 @@ std::optional<Investigator::Result> Investigator::investigate(Session& session, 
     const std::optional<Failure> confirmed = explain(session, fresh, *candidate);
     if (!confirmed) continue;
     Finding finding = narrate(session, *confirmed, fresh, symbolizer_);
+    learn_site_of_race(session, confirmed->symptoms, fresh);
     const bool is_failed_test = !failed_tests(finding.output).names.empty();
-    if (is_accounted_for(finding, confirmed->symptoms)) {
+    if (is_accounted_for(finding)) {
       // Shrinking may have lost the new failure among known ones.
       if (is_failed_test && candidate != &failure) continue;
       learn();

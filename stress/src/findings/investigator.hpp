@@ -50,10 +50,11 @@ class Investigator {
   const std::map<std::string, std::string>& groups() const { return groups_; }
 
  private:
-  bool is_accounted_for(const Finding& finding, const Symptoms& symptoms);
+  bool is_accounted_for(const Finding& finding);
   bool is_standard_librarys_race(const Symptoms& symptoms, const WorkerProcess& worker);
+  void learn_site_of_race(Session& session, const Symptoms& symptoms, const WorkerProcess& worker);
   void learn_key(Session& session, const Symptoms& symptoms);
-  void note_sighting(const Finding& finding, const Symptoms& symptoms, const std::string& group);
+  void note_sighting(const Finding& finding, const std::string& group);
   void get_past(Session& session, Symptoms symptoms, const Finding& finding);
   std::string baseline_entry_for(Session& session, const Failure& failure, const Finding& finding);
   Result open_case(Session& session, const Failure& failure, Finding finding);

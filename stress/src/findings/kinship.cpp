@@ -57,14 +57,18 @@ void add_kin_of_loss(Kinship& kinship, const Symptoms& symptoms,
     // A task that an open pool drops, nobody knows where, also looks as if the close had left it.
     (symptoms.violation.particulars.detail != 0 ? kinship.explains : kinship.follows_from)
         .push_back(fmt::format("one of {} tasks is lost", circumstances.submits));
-  } else if (drop->while_open || symptom == Symptom::lost_while_closing) {
+  } else if (drop->while_open) {
     // What drops a task at any time does so during a close too.
-    (drop->while_open ? kinship.explains : kinship.follows_from)
-        .push_back(mark_of_drop(*drop) + " at any time");
-  } else if (symptom != Symptom::lost_while_paused) {
+    kinship.explains.push_back(mark_of_drop(*drop) + " while closing");
+  } else if (symptom == Symptom::lost && marks_of_faults(symptoms).empty()) {
     // A close and the destructor may share the function that drops the task.
-    (symptom == Symptom::lost ? kinship.explains : kinship.follows_from)
-        .push_back(mark_of_drop(*drop));
+    for (const char* when : {" while closing", " after a close"}) {
+      kinship.explains.push_back(mark_of_drop(*drop) + when);
+    }
+  } else if (symptom == Symptom::lost_at_close || symptom == Symptom::lost_while_closing) {
+    kinship.follows_from.push_back(mark_of_drop(*drop) + (symptom == Symptom::lost_at_close
+                                                              ? " after a close"
+                                                              : " while closing"));
   }
 }
 

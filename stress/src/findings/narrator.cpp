@@ -97,6 +97,7 @@ class Narrator {
 
     const Circumstances found = circumstances_with_origin(drop);
     finding_.id = id_of_cause(finding_, symptoms, found);
+    finding_.former_id = former_id_of(finding_, failure_.symptoms, found);
     add_kinship(finding_, symptoms, found);
     hide_generated_frames();
     if (!finding_.location) finding_.location = place_nearest_evidence();

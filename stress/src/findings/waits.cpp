@@ -30,15 +30,15 @@ bool awaits_itself(const std::vector<Wait>& waits, const Wait& wait) {
   return next == wait.thread;
 }
 
-const Step* notify_in_the_gap(const std::vector<Step>& steps, ThreadIndex waiter) {
+const Step* notify_in_the_gap(const std::vector<Step>& steps, ThreadIndex waiter, Gap gap) {
   const Backwards wait = final_wait(steps, waiter);
   // The kernel checks a futex's value as the wait begins, so there is no gap.
   if (wait == steps.rend() || !wait->object.starts_with("condition")) return nullptr;
-  std::set<std::string> inner_locks;  // Those that the predicate takes and gives back.
+  std::set<std::string> inner_locks;
   for (auto step = wait + 1; step != steps.rend(); ++step) {
     if (notifies(*step, *wait)) return &*step;
     if (step->thread != waiter) continue;
-    if (step->operation == "unlock") {
+    if (step->operation == "unlock" && gap == Gap::since_own_lock) {
       inner_locks.insert(step->object);
     } else if (step->operation == "wake" ||
                (step->operation.ends_with("lock") && inner_locks.erase(step->object) == 0)) {

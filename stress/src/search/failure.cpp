@@ -16,4 +16,9 @@ void Knowledge::add(const Symptoms& symptoms) {
   }
 }
 
+void Knowledge::add_site_of_race(const Symptoms& symptoms) {
+  const std::uint64_t site = symptoms.outcome.race_site;
+  if (site != 0 && !is_full() && std::ranges::count(races, site) == 0) races.push_back(site);
+}
+
 }  // namespace poolcheck::stress

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "worker/channel.hpp"
@@ -18,9 +19,11 @@ struct Knowledge {
   std::vector<std::uint64_t> keys;  // Sorted.
   std::vector<std::uint64_t> races;
 
-  bool is_full() const { return keys.size() >= kMaxKnownKeys; }
+  bool is_full() const { return std::max(keys.size(), races.size()) >= kMaxKnownKeys; }
   bool has(const Symptoms& symptoms) const;
   void add(const Symptoms& symptoms);
+  // Also passes over that access from any other caller.
+  void add_site_of_race(const Symptoms& symptoms);
 };
 
 }  // namespace poolcheck::stress

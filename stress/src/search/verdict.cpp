@@ -30,7 +30,7 @@ std::vector<std::string> not_exercised(const Report& report) {
 std::vector<std::string> broad_entries(const Report& report) {
   std::set<std::string> entries;
   for (const Finding& finding : report.findings) {
-    if (!finding.known_as.empty() && finding.known_as == symptom_id(finding.known_as)) {
+    if (is_former_id(finding.known_as)) {
       entries.insert(finding.known_as);
     }
   }

@@ -8,6 +8,9 @@
 #include <cctype>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
+#include <set>
+#include <system_error>
 #include <unordered_map>
 #include <vector>
 
@@ -129,7 +132,34 @@ class DebugInfo::Reader {
     return {Frame{symbol_at(address), path_, 0}};
   }
 
-  std::string_view constants() const {
+  const std::string& constants() {
+    if (constants_) return *constants_;
+    constants_ = read_only_data();
+    // An optimiser turns a short literal into instructions.
+    for (const std::string& file : users_sources()) *constants_ += '\n' + quoted_text_in(file);
+    constexpr int kErrorNumbers = 134;
+    for (int error = 1; error < kErrorNumbers; ++error)
+      *constants_ += '\n' + std::generic_category().message(error);
+    return *constants_;
+  }
+
+ private:
+  std::set<std::string> users_sources() {
+    std::set<std::string> sources;
+    Dwarf_Addr bias = 0;
+    for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module_, unit, &bias));) {
+      Dwarf_Files* files = nullptr;
+      std::size_t count = 0;
+      dwarf_getsrcfiles(unit, &files, &count);
+      for (std::size_t index = 0; index < count; ++index) {
+        std::string file = absolute_source(*unit, dwarf_filesrc(files, index, nullptr, nullptr));
+        if (!file.starts_with("/usr/") && is_users({"", file, 1})) sources.insert(std::move(file));
+      }
+    }
+    return sources;
+  }
+
+  std::string_view read_only_data() const {
     GElf_Addr bias = 0;
     Elf* elf = dwfl_module_getelf(module_, &bias);
     std::size_t names = 0;
@@ -145,7 +175,6 @@ class DebugInfo::Reader {
     return {};
   }
 
- private:
   CallStack frames_in_unit(Dwarf_Die unit, Dwarf_Addr address) {
     std::vector<Dwarf_Die>& functions = functions_[dwarf_dieoffset(&unit)];
     if (functions.empty()) index(unit, functions);
@@ -211,7 +240,7 @@ class DebugInfo::Reader {
     if (is_lambda || is_overloaded(function, parent->second)) {
       const Frame place =
           place_in(unit, is_lambda ? parent->second : function, DW_AT_decl_file, DW_AT_decl_line);
-      entry->second = code_on_line(place.file, place.line);
+      entry->second = code_on_line(place.file, place.line, is_lambda);
     }
     return entry->second;
   }
@@ -236,6 +265,7 @@ class DebugInfo::Reader {
   std::unordered_map<Dwarf_Off, std::vector<Dwarf_Die>> functions_;  // With code, by unit.
   std::unordered_map<Dwarf_Off, Dwarf_Die> parents_;
   std::unordered_map<Dwarf_Off, std::string> headings_;
+  std::optional<std::string> constants_;
 };
 
 DebugInfo::DebugInfo(const std::string& path) : reader_(std::make_unique<Reader>(path)) {}

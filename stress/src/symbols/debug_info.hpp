@@ -18,7 +18,8 @@ class DebugInfo {
   // line information, one frame that names the file itself.
   CallStack frames_at(std::uint64_t address);
 
-  // Whether this stands as a whole word in one of the file's string constants.
+  // Whether this stands as a whole word in one of the file's string constants, or in the C
+  // library's error messages.
   bool has_constant_word(std::string_view word) const;
 
  private:

@@ -83,9 +83,16 @@ class Causes(Searching):
                 self.assert_told_apart(PROGRAM, f"{way}-apples", f"{way}-pears")
 
     def test_bugs_that_end_in_one_function_or_line(self):
-        for kind in "cycle", "spin", "check", "thrown", "lambda", "overload", "line":
+        for kind in "cycle", "spin", "check", "macro", "thrown", "lambda", "overload", "line", "library":
             with self.subTest(kind):
                 self.assert_told_apart(LOOKALIKES, f"{kind}-apples", f"{kind}-pears")
+
+    def test_ids_do_not_depend_on_the_optimiser(self):
+        for bugs in ("library-apples library-pears cycle-apples cycle-pears lambda-apples",
+                     "built macro-apples check-apples spin-apples thrown-apples overload-apples"):
+            plain, optimised = (ids(self.search(LOOKALIKES, bugs, "--", level)) for level in ("-O0", "-O2"))
+            self.assertEqual(plain, optimised)
+            self.assertEqual(len(plain), len(bugs.split()))
 
     def test_known_failures_do_not_use_up_the_budget(self):
         for subject, bug in (LOOKALIKES, "spin-apples"), (TANGLED, "inverts-locks stops-unlocked"):

@@ -1,5 +1,6 @@
 // Pairs of bugs that end in the same function, or in functions of one name. $BUGS names those that
 // it has.
+#include <array>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -7,7 +8,9 @@
 #include <future>
 #include <mutex>
 #include <stdexcept>
+#include <string>
 #include <thread>
+#include <unordered_map>
 
 static bool has(const char* bug) {
   const char* bugs = std::getenv("BUGS");
@@ -86,7 +89,19 @@ static void store(bool flag) { pears = flag ? 1 : 0; }
 static void copy_apples() { pears = apples; }
 static void eat_pears() { pears = 0; }
 
+static std::unordered_map<int, int> apple_prices, pear_prices;
+static void clear_apples() { apple_prices.rehash(100); }
+static void clear_pears() { pear_prices.rehash(100); }
+
+#define REQUIRE(condition) \
+  if (!(condition)) std::fputs("Not so: " #condition "\n", stderr), std::abort()
+
 int main() {
+  if (has("library-apples")) together(clear_apples, clear_apples);
+  if (has("library-pears")) together(clear_pears, clear_pears);
+  if (has("macro-apples") && loses_a_count()) REQUIRE(apples > 0);
+  if (has("macro-pears") && loses_a_count()) REQUIRE(pears > 0);
+  if (has("built") && loses_a_count()) throw std::runtime_error(std::string("lost: ") + "all");
   if (has("cycle-apples")) together([] { take(apple_pair); }, return_apples);
   if (has("cycle-pears")) together([] { take(pear_pair); }, return_pears);
   if (has("spin-apples") && loses_a_count()) await_apples();
@@ -96,10 +111,17 @@ int main() {
   for (const char* bug : {"thrown-apples", "thrown-pears"}) {
     if (has(bug) && loses_a_count()) throw_through_a_future(bug);
   }
-  const auto add_apple = [] { apples = apples + 1; };
-  const auto add_pear = [] { pears = pears + 1; };
-  if (has("lambda-apples")) together(add_apple, add_apple);
-  if (has("lambda-pears")) together(add_pear, add_pear);
+  // clang-format off
+  const std::array<void (*)(), 2> adders = {
+    [] {
+      apples = apples + 1;
+    },
+    [] {
+      pears = pears + 1;
+    }};
+  // clang-format on
+  if (has("lambda-apples")) together(adders[0], adders[0]);
+  if (has("lambda-pears")) together(adders[1], adders[1]);
   if (has("overload-apples")) together([] { store(1); }, [] { store(1); });
   if (has("overload-pears")) together([] { store(true); }, [] { store(true); });
   if (has("line-apples")) together([] { store(1); }, copy_apples);

@@ -154,7 +154,11 @@ struct Outcome {
   // have many signatures.
   std::uint64_t signature = 0;
   std::uint64_t cycle = 0;  // The same for only those threads of a hang that wait for one another.
+  // For a race: a signature of the access alone, whoever called it. Ignoring a race by this one
+  // saves unwinding the stack whenever it recurs.
+  std::uint64_t race_site = 0;
   std::uint64_t last_words = 0;  // For a failing exit or an abort: a hash of the last line printed.
+  bool has_just_spoken = false;  // That line was printed since the latest step.
   std::uint32_t steps = 0;
   std::uint32_t threads_started = 0;     // Not counting the main thread.
   std::uint32_t races_skipped = 0;       // Pass as `races_to_skip` to replay this schedule.

@@ -95,6 +95,7 @@ struct Kinship {
 
 struct Finding {
   std::string id;         // "no-hang-3fa27c10": from the invariant and the cause; no line.
+  std::string former_id;  // The coarser one that 0.1 gave, for its files. Not saved.
   std::string invariant;  // "no-hang"
   Engine engine = Engine::controlled;
   std::string sentence;  // The broken promise, in one sentence.
