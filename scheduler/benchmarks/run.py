@@ -5,6 +5,7 @@ import argparse
 import json
 import os
 import pathlib
+import re
 import statistics
 import subprocess
 import sys
@@ -29,14 +30,16 @@ class Bench:
         self.options = options
         self.scratch = pathlib.Path(scratch)
 
-    def report(self, program, arguments, *options):
+    def search(self, *words, statuses=(0, 1)):
         report = self.scratch / "report.json"
-        command = [self.options.poolcheck, "run", program, "--engine", "controlled", "--json", report]
-        command += ["--out", self.scratch, *options, *(f"--arg={word}" for word in arguments)]
+        command = [self.options.poolcheck, *words, "--engine", "controlled", "--json", report, "--out", self.scratch]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode not in (0, 1):
-            raise SystemExit(f"{program}: {done.stdout}{done.stderr}")
+        if done.returncode not in statuses:
+            raise SystemExit(f"{words}: {done.stdout}{done.stderr}")
         return json.loads(report.read_text())
+
+    def report(self, program, arguments, *options):
+        return self.search("run", program, *options, *(f"--arg={word}" for word in arguments))
 
     def rate(self, program, arguments, *options):
         report = self.report(program, arguments, "--time", "1", "--jobs", "1", *options)
@@ -71,6 +74,18 @@ class Bench:
             rate = self.rate(PROGRAMS / "step_cost.cpp", [threads, kibibytes])
             print(f"{threads:>7}{kibibytes:>12,} KiB{1e9 / rate / steps:>11.0f}")
 
+    def pools(self):
+        print("Built-in pool  schedules/s  steps a schedule")
+        listing = subprocess.run([self.options.poolcheck, "list", "builtins"], capture_output=True, text=True, check=True)
+        for name in re.findall(r"^  (\S+)", listing.stdout, re.MULTILINE):
+            report = self.search("check", "--builtin", name, "--seed", "1", "--time", "6", "--jobs", "1", statuses=(0, 1, 3))
+            engine = report["engines"]["controlled"]
+            if engine["gave_up"]:
+                print(f"{name:<15}{engine['gave_up']}")
+                continue
+            schedules = engine["schedules"]
+            print(f"{name:<15}{schedules / engine['seconds']:>11,.0f}{engine['steps'] / schedules:>18,.0f}", flush=True)
+
     def first_failure(self, program, arguments, seed, seconds):
         report = self.report(program, arguments, "--fail-fast", "--seed", str(seed), "--time", str(seconds))
         first = min((finding["first_schedule"] for finding in report["findings"]), default=None)
@@ -95,7 +110,7 @@ class Bench:
 
 
 def main():
-    parts = ["speed", "check", "steps", "depth", "aba"]
+    parts = ["speed", "check", "steps", "pools", "depth", "aba"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("poolcheck", help="the program to measure")
     parser.add_argument("--only", choices=parts, action="append")

@@ -20,7 +20,7 @@ namespace {
 
 std::span<const std::uint64_t> ignored_races;
 std::uint32_t races_to_skip = 0;
-std::uint64_t sought_race = 0;
+Plan::SoughtRace sought_race;
 Access culprit;
 Thread* inspector = nullptr;
 Stack inspected_stack;
@@ -147,8 +147,9 @@ bool is_ignored_race(std::uint64_t place) {
 // be.
 template <class PlaceOfStack>
 bool passes_over_race(std::uint64_t place_of_site, PlaceOfStack place_of_stack) {
-  const bool passes = sought_race != 0
-                          ? race_signature(place_of_stack()) != sought_race
+  const bool passes = sought_race.signature != 0
+                          ? race_signature(place_of_site) != sought_race.site ||
+                                race_signature(place_of_stack()) != sought_race.signature
                           : run.outcome.races_skipped < races_to_skip ||
                                 is_ignored_race(place_of_site) || is_ignored_race(place_of_stack());
   run.outcome.races_skipped += passes ? 1 : 0;
@@ -227,6 +228,7 @@ void found_by_sanitizer(Ending ending, const Access& access, const Access& earli
   const std::uint64_t place = stack_signature(access.stack);
   if (ending == Ending::data_race && passes_over_race(place, [=] { return place; })) return;
   open_ending(ending, "", 0);
+  if (ending == Ending::data_race) run.outcome.race_site = race_signature(place);
   if (is_recording()) {
     recorder.trace->culprit = access;
     recorder.trace->earlier = earlier;

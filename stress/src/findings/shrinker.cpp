@@ -29,6 +29,7 @@ Target target_for(const Symptoms& symptoms, Likeness likeness) {
           symptoms.violation.invariant,
           has_place,
           symptoms.outcome.signature,
+          symptoms.outcome.race_site,
           symptoms.traits,
           likeness == Likeness::cause && !symptoms.violation.particulars.incomplete,
           symptoms.particulars};

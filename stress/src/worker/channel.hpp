@@ -66,6 +66,7 @@ struct Target {
   properties::Invariant invariant{};
   bool same_signature = false;  // Only those with this outcome signature.
   std::uint64_t signature = 0;
+  std::uint64_t race_site = 0;
   Traits allowed;  // None with a trait beyond these.
   bool same_particulars = false;
   std::uint64_t particulars = 0;

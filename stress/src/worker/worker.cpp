@@ -126,7 +126,7 @@ scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
   plan.races_to_skip = unit.scouts ? UINT32_MAX : request.races_to_skip;
   if (request.target.same_signature &&
       request.target.invariant == properties::Invariant::no_data_race) {
-    plan.sought_race = request.target.signature;
+    plan.sought_race = {request.target.signature, request.target.race_site};
   }
   // Strategies learn best from a program that stays the same, but a bug may need other random
   // numbers. So a long search takes the two in turns.

@@ -129,7 +129,11 @@ struct Plan {
   // A race ends the schedule unless its signature is listed or it is among the first to skip.
   std::span<const std::uint64_t> ignored_races;
   std::uint32_t races_to_skip = 0;
-  std::uint64_t sought_race = 0;  // If set, those two do not count: only this signature ends it.
+  // If set, those two do not count: only the race whose outcome had these ends it.
+  struct SoughtRace {
+    std::uint64_t signature = 0;
+    std::uint64_t site = 0;
+  } sought_race;
 };
 
 enum class Ending : std::uint8_t {
