@@ -17,6 +17,7 @@ target_link_libraries(poolcheck_stress_files
 add_library(poolcheck_stress STATIC
   src/findings/cast.cpp
   src/findings/cause.cpp
+  src/findings/circumstances.cpp
   src/findings/frames.cpp
   src/findings/investigator.cpp
   src/findings/kinship.cpp
@@ -48,6 +49,7 @@ add_library(poolcheck_stress STATIC
   src/symbols/libraries.cpp
   src/symbols/source_text.cpp
   src/symbols/symbolizer.cpp
+  src/symbols/vocabulary.cpp
   $<TARGET_OBJECTS:poolcheck_stress_files>
 )
 target_link_libraries(poolcheck_stress PRIVATE poolcheck_properties fmt::fmt PkgConfig::elfutils)

@@ -2,25 +2,11 @@
 
 #include <set>
 
-#include "findings/origin.hpp"
+#include "findings/circumstances.hpp"
 #include "poolcheck/stress/report.hpp"
 #include "worker/channel.hpp"
 
 namespace poolcheck::stress {
-
-struct Circumstances {
-  bool is_pool = false;
-  bool constructing = false;   // A pool's constructor has not returned.
-  bool closing = false;        // A pool has been told to close, or is being destroyed.
-  bool task_stranded = false;  // An accepted task has not started.
-  std::set<ThreadIndex> clients;
-  std::size_t submits = 0;
-  // From origin.hpp.
-  std::optional<DropSite> drop;
-  std::string blamed_function;
-  std::vector<CallStack> loops;
-  std::string last_words;
-};
 
 // Names for the parts of a cause.
 using Marks = std::set<std::string>;

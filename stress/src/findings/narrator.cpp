@@ -339,25 +339,7 @@ class Narrator {
   }
 
   Circumstances circumstances() const {
-    Circumstances found;
-    found.is_pool = session_.is_pool();
-    int waiting_tasks = 0;
-    for (const properties::Event& event : events_) {
-      if (event.kind == EventKind::construct_called) found.constructing = true;
-      if (event.kind == EventKind::construct_returned) found.constructing = false;
-      found.closing = found.closing || event.kind == EventKind::destroy_called ||
-                      (event.kind == EventKind::called &&
-                       is_close(failure_.unit.scenario.slots[event.subject].action));
-      const bool accepted =
-          event.kind == EventKind::submit_returned && event.result == properties::Result::ok;
-      if (event.kind == EventKind::submit_called) ++found.submits;
-      waiting_tasks += accepted ? 1 : event.kind == EventKind::task_started ? -1 : 0;
-    }
-    found.task_stranded = waiting_tasks > 0;
-    for (ThreadIndex thread = 0; thread < cast_.size(); ++thread) {
-      if (cast_.is_client(thread)) found.clients.insert(thread);
-    }
-    return found;
+    return circumstances_in(events_, failure_.unit.scenario, cast_, session_.is_pool());
   }
 
   Circumstances circumstances_with_origin(const std::optional<DropSite>& drop) {

@@ -8,9 +8,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <filesystem>
-#include <optional>
 #include <set>
-#include <system_error>
 #include <unordered_map>
 #include <vector>
 
@@ -132,19 +130,7 @@ class DebugInfo::Reader {
     return {Frame{symbol_at(address), path_, 0}};
   }
 
-  const std::string& constants() {
-    if (constants_) return *constants_;
-    constants_ = read_only_data();
-    // An optimiser turns a short literal into instructions.
-    for (const std::string& file : users_sources()) *constants_ += '\n' + quoted_text_in(file);
-    constexpr int kErrorNumbers = 134;
-    for (int error = 1; error < kErrorNumbers; ++error)
-      *constants_ += '\n' + std::generic_category().message(error);
-    return *constants_;
-  }
-
- private:
-  std::set<std::string> users_sources() {
+  std::set<std::string> source_files() {
     std::set<std::string> sources;
     Dwarf_Addr bias = 0;
     for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module_, unit, &bias));) {
@@ -152,8 +138,7 @@ class DebugInfo::Reader {
       std::size_t count = 0;
       dwarf_getsrcfiles(unit, &files, &count);
       for (std::size_t index = 0; index < count; ++index) {
-        std::string file = absolute_source(*unit, dwarf_filesrc(files, index, nullptr, nullptr));
-        if (!file.starts_with("/usr/") && is_users({"", file, 1})) sources.insert(std::move(file));
+        sources.insert(absolute_source(*unit, dwarf_filesrc(files, index, nullptr, nullptr)));
       }
     }
     return sources;
@@ -175,6 +160,7 @@ class DebugInfo::Reader {
     return {};
   }
 
+ private:
   CallStack frames_in_unit(Dwarf_Die unit, Dwarf_Addr address) {
     std::vector<Dwarf_Die>& functions = functions_[dwarf_dieoffset(&unit)];
     if (functions.empty()) index(unit, functions);
@@ -265,7 +251,6 @@ class DebugInfo::Reader {
   std::unordered_map<Dwarf_Off, std::vector<Dwarf_Die>> functions_;  // With code, by unit.
   std::unordered_map<Dwarf_Off, Dwarf_Die> parents_;
   std::unordered_map<Dwarf_Off, std::string> headings_;
-  std::optional<std::string> constants_;
 };
 
 DebugInfo::DebugInfo(const std::string& path) : reader_(std::make_unique<Reader>(path)) {}
@@ -273,17 +258,8 @@ DebugInfo::~DebugInfo() = default;
 
 CallStack DebugInfo::frames_at(std::uint64_t address) { return reader_->frames_at(address); }
 
-bool DebugInfo::has_constant_word(std::string_view word) const {
-  const std::string_view text = reader_->constants();
-  const auto is_letter_at = [&](std::size_t at) {
-    return at < text.size() && std::isalpha(static_cast<unsigned char>(text[at])) != 0;
-  };
-  for (std::size_t at = 0; (at = text.find(word, at)) != std::string_view::npos; ++at) {
-    // A string may begin right after other data, so a long word may follow a letter.
-    if (!is_letter_at(at + word.size()) && (word.size() > 3 || !is_letter_at(at - 1))) return true;
-  }
-  return false;
-}
+std::string_view DebugInfo::read_only_data() const { return reader_->read_only_data(); }
+std::set<std::string> DebugInfo::source_files() const { return reader_->source_files(); }
 
 std::string plain_function_name(std::string_view demangled) {
   std::string name;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "poolcheck/stress/report.hpp"
@@ -18,9 +19,8 @@ class DebugInfo {
   // line information, one frame that names the file itself.
   CallStack frames_at(std::uint64_t address);
 
-  // Whether this stands as a whole word in one of the file's string constants, or in the C
-  // library's error messages.
-  bool has_constant_word(std::string_view word) const;
+  std::string_view read_only_data() const;
+  std::set<std::string> source_files() const;
 
  private:
   class Reader;

@@ -94,8 +94,10 @@ bool Symbolizer::is_inside(const scheduler::Trace& trace, const scheduler::Stack
 bool Symbolizer::is_constant_word(const scheduler::Trace& trace, std::string_view word) {
   return std::ranges::any_of(modules_of(trace), [&](const scheduler::Module& module) {
     const std::string path = module.path.data();
-    return !is_runtime_library(path) &&
-           files_.try_emplace(path, path).first->second.debug_info.has_constant_word(word);
+    if (is_runtime_library(path)) return false;
+    File& file = files_.try_emplace(path, path).first->second;
+    if (!file.vocabulary) file.vocabulary.emplace(file.debug_info);
+    return file.vocabulary->has(word);
   });
 }
 

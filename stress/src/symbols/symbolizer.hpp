@@ -1,12 +1,14 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "files/names.hpp"
 #include "poolcheck/scheduler/trace.hpp"
 #include "poolcheck/stress/report.hpp"
 #include "symbols/debug_info.hpp"
+#include "symbols/vocabulary.hpp"
 
 namespace poolcheck::stress {
 
@@ -28,6 +30,7 @@ class Symbolizer {
   struct File {
     explicit File(const std::string& path) : debug_info(path) {}
     DebugInfo debug_info;
+    std::optional<Vocabulary> vocabulary;
     std::map<std::uintptr_t, CallStack> user_frames;  // By address in the file.
   };
   const CallStack& user_frames_at(const std::string& path, std::uintptr_t address);
