@@ -44,7 +44,7 @@ MUTANTS = [
     ("a future is released", "shared_state.hpp", "word_.fetch_sub(kReference", "relaxed"),
     ("a drop thaws the ring", "ring.hpp", "head_.fetch_and(~kFrozen", "relaxed",
      "the_ring_drops_its_lowest_while_it_moves"),
-    ("a child moves into a place", "places.hpp", "(vacant, address(child) | kVacated", "relaxed",
+    ("a child moves into a place", "places.hpp", "(vacant, address(child)", "relaxed",
      "forks_are_stolen_from_places_in_use"),
     ("a thief empties a place", "places.hpp", "word_.exchange(0", "relaxed",
      "forks_are_stolen_from_places_in_use"),

@@ -64,7 +64,8 @@ class Causes(Searching):
 
     def test_a_known_loss_does_not_explain_workers_that_leave_an_open_pool(self):
         self.search(TANGLED, "sheds-backlog", "--write-baseline", self.folder / "known.json")
-        report = self.search(TANGLED, "sheds-backlog retires", "--baseline", self.folder / "known.json")
+        report = self.search(TANGLED, "sheds-backlog retires", "--baseline", self.folder / "known.json",
+                             schedules=30_000)
         self.assertIn("no-hang", [f["invariant"] for f in report["findings"] if not f["known"]])
 
     def test_a_replay_keeps_to_its_own_bug(self):
