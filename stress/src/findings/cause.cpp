@@ -13,7 +13,7 @@
 namespace poolcheck::stress {
 namespace {
 
-// Each half of an id is a hash of marks.
+// Each half of an id is a hash of marks. `former` is the coarse half as 0.1 made it.
 enum class Half : std::uint8_t { coarse, exact, former };
 
 std::string name_of(const CallStack& stack, Half half) {

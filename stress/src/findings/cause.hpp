@@ -14,9 +14,8 @@ Marks marks_of_lost_wake_ups(const Finding& finding);
 Marks marks_of_faults(const Symptoms& symptoms);
 std::string mark_of_drop(const DropSite& drop);
 
-// The id comes from the invariant and from names, never lines,
-// so it survives edits that only move lines. Meant for a failure that has been shrunk, in which
-// everything left plays a part.
+// The id comes from the invariant and from names, never line numbers, so it survives edits that
+// only move lines. Meant for a failure that has been shrunk, in which everything left plays a part.
 std::string id_of_cause(const Finding& finding, const Symptoms& symptoms,
                         const Circumstances& circumstances);
 

@@ -12,9 +12,7 @@ Circumstances circumstances_in(std::span<const properties::Event> events,
   for (const properties::Event& event : events) {
     if (event.kind == EventKind::construct_called) found.constructing = true;
     if (event.kind == EventKind::construct_returned) found.constructing = false;
-    found.closing =
-        found.closing || event.kind == EventKind::destroy_called ||
-        (event.kind == EventKind::called && is_close(scenario.slots[event.subject].action));
+    if (pool_closed_by(event, scenario)) found.closing = true;
     const bool accepted =
         event.kind == EventKind::submit_returned && event.result == properties::Result::ok;
     if (event.kind == EventKind::submit_called) ++found.submits;

@@ -108,17 +108,6 @@ std::optional<RawDrop> find_drop(const properties::Violation& violation, const C
                  events.first(std::min<std::size_t>(drop.events_before, events.size()))};
 }
 
-bool is_open_at(const RawDrop& drop, const properties::Scenario& scenario,
-                properties::TaskId task) {
-  const auto pool = properties::pool_of(scenario, task);
-  return std::ranges::none_of(drop.events_before, [&](const properties::Event& event) {
-    if (event.kind == EventKind::destroy_called) return event.subject == pool;
-    if (event.kind != EventKind::called) return false;
-    const properties::Operation& call = scenario.slots[event.subject];
-    return is_close(call.action) && call.pool == pool;
-  });
-}
-
 bool destroys(const Frame& frame) {
   return frame.function.find('~') != std::string::npos || frame.function.ends_with("operator=");
 }
@@ -146,6 +135,15 @@ std::optional<Frame> last_frame_of_submit(const RawDrop& drop, properties::TaskI
 
 }  // namespace
 
+std::optional<std::size_t> pool_closed_by(const properties::Event& event,
+                                          const properties::Scenario& scenario) {
+  if (event.kind == EventKind::destroy_called) return event.subject;
+  if (event.kind != EventKind::called) return std::nullopt;
+  const properties::Operation& call = scenario.slots[event.subject];
+  if (!is_close(call.action)) return std::nullopt;
+  return call.pool;
+}
+
 std::optional<DropSite> site_of_drop(const Failure& failure, const Channel& channel,
                                      Symbolizer& symbolizer) {
   const properties::Violation& violation = failure.symptoms.violation;
@@ -154,7 +152,11 @@ std::optional<DropSite> site_of_drop(const Failure& failure, const Channel& chan
   const std::optional<RawDrop> drop = find_drop(violation, channel, symbolizer);
   if (!drop) return std::nullopt;
 
-  const bool while_open = is_lost && is_open_at(*drop, failure.unit.scenario, violation.task);
+  const properties::Scenario& scenario = failure.unit.scenario;
+  const bool while_open =
+      is_lost && std::ranges::none_of(drop->events_before, [&](const auto& event) {
+        return pool_closed_by(event, scenario) == properties::pool_of(scenario, violation.task);
+      });
   const CallStack stack = symbolizer.frames_of_call(channel.trace, drop->stack);
   const Frame* frame = frame_that_drops(stack);
   // The caller destroys an argument, so the adapter seems to drop what the pool turns down.

@@ -18,6 +18,10 @@ struct DropSite {
   bool while_open = false;
 };
 
+// The pool that this event begins to close or destroy, if any.
+std::optional<std::size_t> pool_closed_by(const properties::Event& event,
+                                          const properties::Scenario& scenario);
+
 // `channel` holds the failure's trace and history. Each is empty if they do not show it.
 
 std::optional<DropSite> site_of_drop(const Failure& failure, const Channel& channel,

@@ -43,14 +43,17 @@ bool is_users(const Frame& frame) {
          std::ranges::none_of(kForeignNames, in_name);
 }
 
-const CallStack& Symbolizer::user_frames_at(const std::string& path, std::uintptr_t address) {
+const Symbolizer::Place& Symbolizer::place_at(const std::string& path, std::uintptr_t address) {
   File& file = files_.try_emplace(path, path).first->second;
-  const auto [entry, is_new] = file.user_frames.try_emplace(address);
+  const auto [entry, is_new] = file.places.try_emplace(address);
   if (is_new) {
-    entry->second = file.debug_info.frames_at(address);
+    CallStack& frames = entry->second.user_frames = file.debug_info.frames_at(address);
+    entry->second.calls_adapter = std::ranges::any_of(frames, [](const Frame& frame) {
+      return frame.file.find(kAdapterGlue) != std::string::npos;
+    });
     // In the program itself, code without lines is start-up code or a runtime that was linked in.
     const bool is_library = path.find(".so", path.rfind('/') + 1) != std::string::npos;
-    std::erase_if(entry->second, [&](const Frame& frame) {
+    std::erase_if(frames, [&](const Frame& frame) {
       return !is_users(frame) || (frame.file == path && !is_library);
     });
   }
@@ -60,7 +63,7 @@ const CallStack& Symbolizer::user_frames_at(const std::string& path, std::uintpt
 CallStack Symbolizer::user_frames(const scheduler::Trace& trace, const scheduler::Stack& stack) {
   CallStack frames;
   for_each_place(trace, stack, [&](const std::string& path, std::uintptr_t address) {
-    const CallStack& found = user_frames_at(path, address);
+    const CallStack& found = place_at(path, address).user_frames;
     frames.insert(frames.end(), found.begin(), found.end());
   });
   return frames;
@@ -71,10 +74,9 @@ CallStack Symbolizer::frames_of_call(const scheduler::Trace& trace, const schedu
   bool is_in_call = true;
   for_each_place(trace, stack, [&](const std::string& path, std::uintptr_t address) {
     if (!is_in_call) return;
-    std::ranges::copy(user_frames_at(path, address), std::back_inserter(frames));
-    is_in_call = std::ranges::none_of(
-        files_.at(path).debug_info.frames_at(address),
-        [](const Frame& frame) { return frame.file.find(kAdapterGlue) != std::string::npos; });
+    const Place& place = place_at(path, address);
+    frames.insert(frames.end(), place.user_frames.begin(), place.user_frames.end());
+    is_in_call = !place.calls_adapter;
   });
   return frames;
 }

@@ -27,13 +27,18 @@ class Symbolizer {
   bool is_constant_word(const scheduler::Trace& trace, std::string_view word);
 
  private:
+  // What is at one address.
+  struct Place {
+    CallStack user_frames;
+    bool calls_adapter = false;
+  };
   struct File {
     explicit File(const std::string& path) : debug_info(path) {}
     DebugInfo debug_info;
     std::optional<Vocabulary> vocabulary;
-    std::map<std::uintptr_t, CallStack> user_frames;  // By address in the file.
+    std::map<std::uintptr_t, Place> places;  // By address in the file.
   };
-  const CallStack& user_frames_at(const std::string& path, std::uintptr_t address);
+  const Place& place_at(const std::string& path, std::uintptr_t address);
 
   std::map<std::string, File> files_;
 };

@@ -43,7 +43,7 @@ class Admission {
       const bool may_help = frame != nullptr && !queue_.held();
       // Fork-join fills the queue with the entries of children that their parents have run. Those
       // are no reason to refuse or drop another child.
-      if (may_help && !task_.when_full && (helps_anyway() || engine_->has_vacant_entry())) {
+      if (may_help && !task_.when_full && (helps_anyway() || engine_->vacant_entries() > 0)) {
         return run_here();
       }
 

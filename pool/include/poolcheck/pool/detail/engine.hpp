@@ -111,8 +111,8 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     return live;
   }
 
-  // Whether some queue entry holds nothing, because a waiter has run its task.
-  bool has_vacant_entry() const { return crew.vacant_entries() + visitors_tally_.vacant() > 0; }
+  // Queue entries that hold nothing, because a waiter has run their task. May be briefly negative.
+  std::int64_t vacant_entries() const { return crew.vacant_entries() + visitors_tally_.vacant(); }
 
   PoolStats stats() {
     PoolStats stats;
@@ -120,7 +120,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     crew.add_to(stats);
     visitors_tally_.add_to(stats);
     sampler_.add_to(stats);
-    const std::int64_t vacant = crew.vacant_entries() + visitors_tally_.vacant();
+    const std::int64_t vacant = vacant_entries();
     stats.queue = queue.state();
     stats.queue.size -= std::clamp<std::int64_t>(vacant, 0, std::int64_t(stats.queue.size));
     stats.submitted += queue.pushed() + never_queued.read();
