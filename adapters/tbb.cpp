@@ -6,6 +6,10 @@
 
 #include <poolcheck/adapter.hpp>
 
+// oneTBB sets itself up at its first use, with some forty system calls. What comes before the first
+// thread is done once, and not in every schedule.
+const bool is_set_up = tbb::task_arena(1).execute([] { return true; });
+
 struct TbbAdapter {
   // Workers come from the process's own pool, and a task need not run until someone waits. An
   // exception cancels the whole group, so tasks are not made to throw.

@@ -15,13 +15,9 @@ function(poolcheck_scheduler_engine folder)
   poolcheck_worker_target(${target})
   target_include_directories(${target} PRIVATE src src/${folder})
   # The compiler must not turn our definitions of libc's functions into calls to one another.
-  target_compile_options(${target} PRIVATE -g1 -msse4.1 -mpopcnt -mcx16 -fno-semantic-interposition
+  target_compile_options(${target} PRIVATE -O3 -g1 -msse4.1 -mpopcnt -mcx16 -fno-semantic-interposition
                          -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free -fno-builtin-strnlen
                          -fno-stack-protector -fcf-protection=none -U_FORTIFY_SOURCE)
-  # g++ would clear and copy small structures with `rep` instructions, which are slow to start.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    target_compile_options(${target} PRIVATE -mtune=znver2)
-  endif()
   target_link_libraries(${target} PUBLIC poolcheck_scheduler_headers)
 endfunction()
 

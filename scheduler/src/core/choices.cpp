@@ -55,9 +55,9 @@ void log_decision(const Decision& decision) {
 }
 
 Thread& log_runner(Thread& chosen, const Thread& previous) {
+  const bool preempts = (&chosen != &previous) & would_preempt(previous);
   decision_log.push_back_unchecked(
-      {chosen.identity, ChoiceKind::thread, chosen.pending.kind, false});
-  if (&chosen != &previous) decision_log.back().preempts = would_preempt(previous);
+      {chosen.identity, ChoiceKind::thread, chosen.pending.kind, preempts});
   return chosen;
 }
 

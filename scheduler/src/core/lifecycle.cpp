@@ -34,7 +34,7 @@ constinit ProgramState program_at_checkpoint;
 bool ended_before_checkpoint() { return !run.past_checkpoint; }
 
 // Sets up, once, what libc and libstdc++ would otherwise set up in every schedule.
-void warm_up() {
+[[gnu::noinline]] void warm_up() {
   const Uncontrolled not_the_program;
   void* frame = nullptr;
   backtrace(&frame, 1);  // Loads the unwinder that pthread_exit uses.
@@ -114,7 +114,8 @@ bool is_worker_process() {
   current = threads.data();
 }
 
-[[gnu::noinline]] void checkpoint() {
+// Flat, like run_schedule(): after a switch of stacks, each frame's return is mispredicted.
+[[gnu::noinline, gnu::flatten]] void checkpoint() {
   if (current == nullptr || run.past_checkpoint) return;
   warm_up();
   main_at_checkpoint.name = current->name;
@@ -126,7 +127,7 @@ bool is_worker_process() {
   engine::checkpoint();
 }
 
-const Outcome& run_schedule(const Plan& plan) {
+[[gnu::flatten]] const Outcome& run_schedule(const Plan& plan) {
   if (ended_before_checkpoint()) return run.outcome;
   return execute_plan(plan, nullptr, {});
 }

@@ -9,7 +9,8 @@ namespace {
 // Fills an empty slot, so that a hit needs only one comparison.
 constinit Object vacancy{.address = UINTPTR_MAX, .clock = {}, .waiting = {}};
 
-// Open addressing, at most half full. It starts each schedule small, so it is cheap to clear.
+// Open addressing, at most half full. Schedules are much alike, so it keeps its size, and only the
+// slots that were used are cleared.
 class ObjectTable {
  public:
   Object& find(std::uintptr_t address) {
@@ -21,11 +22,15 @@ class ObjectTable {
   }
 
   void clear() {
-    // The next schedule is likely to need as much as this one.
-    allocate(std::exchange(count_, 0) < 32 ? 64 : 256);
+    constexpr std::size_t kLeastSize = 256;
+    for (Object** slot : used_) *slot = &vacancy;
+    if (slots_.empty() || slots_.size() > 64 * (used_.size() + kLeastSize)) resize(kLeastSize);
+    used_.resize(0);
   }
 
  private:
+  static constexpr std::size_t kMostObjects = 4 * kMaxSteps;
+
   static std::size_t hash_of(std::uintptr_t address) { return address * 0x9e3779b97f4a7c15 >> 32; }
 
   Object*& slot_for(std::uintptr_t address) {
@@ -38,34 +43,36 @@ class ObjectTable {
   [[gnu::noinline]] Object& find_or_add(std::uintptr_t address) {
     Object*& slot = slot_for(address);
     if (slot != &vacancy) return *slot;
-    auto* object = new (arena.allocate<Object>()) Object;
+    auto* object = slot = new (arena.allocate<Object>()) Object;
+    used_.push_back(&slot);
     object->address = address;
-    object->id = ++count_;
+    object->id = static_cast<ObjectId>(used_.size());
     object->key = key_of(address);
-    slot = object;
-    if (count_ > mask_ / 2) [[unlikely]] {
+    if (used_.size() > mask_ / 2) [[unlikely]] {
       grow();
     }
     return *object;
   }
 
-  void allocate(std::size_t size) {
+  [[gnu::noinline]] void resize(std::size_t size) {
     mask_ = size - 1;
-    slots_ = reinterpret_cast<Object**>(arena.allocate<std::uintptr_t>(size));
-    std::fill_n(slots_, size, &vacancy);
+    slots_.resize(size);
+    std::ranges::fill(slots_, &vacancy);
   }
 
   [[gnu::noinline]] void grow() {
-    const std::span<Object*> old(slots_, mask_ + 1);
-    allocate(4 * old.size());
-    for (Object* object : old) {
-      if (object != &vacancy) slot_for(object->address) = object;
+    auto** objects = reinterpret_cast<Object**>(arena.allocate<std::uintptr_t>(used_.size()));
+    std::ranges::transform(used_, objects, [](Object** slot) { return *slot; });
+    resize(4 * slots_.size());
+    for (Object**& slot : used_) {
+      slot = &slot_for((*objects)->address);
+      *slot = *objects++;
     }
   }
 
-  Object** slots_ = nullptr;
+  ReservedVector<Object*, 8 * kMostObjects> slots_;
   std::size_t mask_ = 0;
-  ObjectId count_ = 0;
+  ReservedVector<Object**, kMostObjects> used_;
 };
 
 constinit ObjectTable object_table;

@@ -41,14 +41,18 @@ void plain_access(const volatile void* pointer, std::size_t size, AccessKind kin
 // A spinning thread keeps writing to its own stack, so that is no sign of life.
 inline void note_if_shared_write(const Thread& self, std::uintptr_t address, AccessKind kind) {
   if (kind != AccessKind::write) return;
-  if (address - self.stack_begin >= self.stack_size) run.changed_at = run.steps;
+  // Without a branch, which would go either way.
+  (address - self.stack_begin >= self.stack_size ? run.changed_at : run.wrote_own_stack_at) =
+      run.steps;
 }
 
 // Does all that plain_access() would, in the usual case. It calls nothing.
 inline bool try_plain_access(const volatile void* pointer, std::size_t size, AccessKind kind,
                              engine::Look look = engine::Look::closer) {
   const std::int32_t budget = run.access_budget;
-  if (budget <= run.routine_above) return false;
+  if (budget <= run.routine_above) [[unlikely]] {
+    return false;
+  }
   Thread& self = *run.running;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   if (!engine::try_routine_access(self, address, size, kind, look)) return false;

@@ -29,7 +29,7 @@ using Site = std::uintptr_t;
 inline constexpr std::uintptr_t kStackSize = 8 << 20;
 
 struct FenceClocks;
-struct Location;
+struct Store;
 
 // What the scheduler knows of a mutex, atomic or the like during one schedule. Whether it is held,
 // its count and so on stay in the program's own memory, and are rewound with it.
@@ -39,7 +39,8 @@ struct Object {
   ObjectKind kind = ObjectKind::none;
   ThreadId holder = kNoThread;  // For reports only.
   VectorClock clock;
-  Location* location = nullptr;  // Of an atomic.
+  Store* newest = nullptr;  // Of an atomic, with the number of its stores that are kept.
+  std::uint32_t kept_stores = 0;
   ObjectKey key = 0;
   Place changed_by = 0;       // For strategies: where it was last written or locked.
   std::uint64_t history = 0;  // For the fingerprint.
@@ -167,6 +168,7 @@ struct Run {
   Thread* running = nullptr;      // Quicker to reach than `current`, but only for routine accesses.
   std::int32_t access_alarm = 0;  // An access that takes the budget below this may be a step.
   std::uint32_t changed_at = 0;   // The latest step that changed shared memory.
+  std::uint32_t wrote_own_stack_at = 0;
   std::uint32_t progressed_at = 0;    // The latest step that made progress.
   std::uint32_t visible_through = 0;  // Every thread sees the stores of steps up to this one.
 

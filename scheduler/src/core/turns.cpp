@@ -20,9 +20,10 @@ constexpr Time kStepTime = 100;
 constexpr Time kLateStepTime = 1000;
 constexpr std::uint32_t kFirstLateStep = 16'384;
 
-[[gnu::noinline]] void begin_late_step() {
-  if (run.steps > kMaxSteps)
+void begin_late_step() {
+  if (run.steps > kMaxSteps) [[unlikely]] {
     end_schedule(Ending::limit, "a schedule took more than 8,000,000 steps");
+  }
   advance_clock(kLateStepTime);
 }
 
@@ -62,9 +63,13 @@ Thread& next_thread(Thread& self) {
   if (is_recording()) record_step(self);
 }
 
+[[gnu::noinline, gnu::cold]] void count_towards_interrupt(Interrupt& interrupt) {
+  if (--interrupt.countdown == 0) interrupt.handler(interrupt.argument);
+}
+
 void end_operation(Thread& self, OperationKind next) {
-  if (self.interrupt.countdown != 0 && next != OperationKind::harness) [[unlikely]] {
-    if (--self.interrupt.countdown == 0) self.interrupt.handler(self.interrupt.argument);
+  if (next != OperationKind::harness && self.interrupt.countdown != 0) [[unlikely]] {
+    count_towards_interrupt(self.interrupt);
   }
   announcements.latest = announcements.keys[self.id];
 }

@@ -107,9 +107,13 @@ class VectorClock {
   }
 
   void assign(const VectorClock& other) {
+    clear();
+    join(other);
+  }
+
+  void clear() {
     near_ = {};
     far_size_ = 0;
-    join(other);
   }
 
  private:

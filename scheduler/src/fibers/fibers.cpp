@@ -39,8 +39,8 @@ namespace poolcheck::scheduler {
 namespace {
 
 using boost::context::detail::fcontext_t;
-using boost::context::detail::jump_fcontext;
 using boost::context::detail::make_fcontext;
+using boost::context::detail::ontop_fcontext;
 using boost::context::detail::transfer_t;
 
 struct Fibers {
@@ -61,16 +61,17 @@ struct Fibers {
 };
 constinit Fibers fibers;
 
-// Whoever is jumped to learns where the jumper stopped, and files that away for it.
-void file_away(transfer_t transfer) { *static_cast<fcontext_t*>(transfer.data) = transfer.fctx; }
-void jump(fcontext_t& from, fcontext_t to) { file_away(jump_fcontext(to, &from)); }
+// Runs on the stack that is jumped to, and returns into it. A plain jump would leave the
+// processor's return predictions one call out of step.
+transfer_t file_away(transfer_t transfer) {
+  *static_cast<fcontext_t*>(transfer.data) = transfer.fctx;
+  return transfer;
+}
+void jump(fcontext_t& from, fcontext_t to) { ontop_fcontext(to, &from, file_away); }
 
 template <void (*Body)()>
 fcontext_t make_fiber(std::uintptr_t stack_top) {
-  return make_fcontext(reinterpret_cast<void*>(stack_top), 0, [](transfer_t transfer) {
-    file_away(transfer);
-    Body();
-  });
+  return make_fcontext(reinterpret_cast<void*>(stack_top), 0, [](transfer_t) { Body(); });
 }
 
 void run_program() { fibers.program(); }
@@ -109,7 +110,7 @@ void rewind_process(bool show_output) {
   std::memcpy(fibers.checkpoint, fibers.saved_stack.begin(), fibers.saved_stack.size());
 }
 
-void take_snapshot() {
+[[gnu::noinline]] void take_snapshot() {
   if (fibers.has_snapshot) {
     rewind_process(false);
     for (ThreadId id = 1; id < prepared_slots(); ++id) fresh_slot(id);

@@ -53,6 +53,7 @@ void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size
 bool engine::try_routine_access(Thread& self, std::uintptr_t address, std::size_t size,
                                 AccessKind kind, Look look) {
   if (is_private(self, address, size)) return true;
+  if (size < kWord && look == Look::glance) return false;
   if (size <= kWord) return try_check_quickly(self, address, size, kind, look);
   return try_check_words_quickly(self, address, size, kind, look);
 }

@@ -35,31 +35,36 @@ Tick first_tick_before = 0;
     found_race(self, {address, size, kind, site, earlier.thread(), earlier.kind()});
 }
 
-[[gnu::noinline]] void check_freed_words(Thread& self, std::uintptr_t word,
-                                         std::span<const Cell> cells, Site site) {
+// Returns whether there was a race to report.
+[[gnu::noinline]] bool report_freed_words(Thread& self, std::uintptr_t word,
+                                          std::span<const Cell> cells, Site site) {
   for (const Cell& cell : cells) {
     for (const Record record : cell) {
       if (record.happened_before(self)) continue;
-      return report(self, word, record, record, AccessKind::free, site);
+      report(self, word, record, record, AccessKind::free, site);
+      return true;
     }
     word += kWord;
   }
+  return false;
 }
 
 // There is an even number of them.
 void check_and_mark_cells(Thread& self, std::uintptr_t word, std::span<Cell> cells, Site site) {
   const ThreadClock& clock = *self.clock;
   const Tick last_stale = run.first_tick - 1;
-  bool are_known = true;
-  for (const Cell* pair = cells.data(); pair != cells.data() + cells.size(); pair += 2) {
-    // Much of a block is never touched.
-    if (!Records::is_any_live(pair[0], pair[1], last_stale)) continue;
-    are_known = are_known && are_all_known(pair[0], clock) && are_all_known(pair[1], clock);
-  }
-  if (!are_known) check_freed_words(self, word, cells, site);
   const Record mark = Record::of_free();
-#pragma GCC unroll 2
-  for (Cell& cell : cells) reset_cell(cell, mark);
+  bool has_reported = false;
+  for (Cell* pair = cells.data(); pair != cells.data() + cells.size(); pair += 2) {
+    // Much of a block is never touched.
+    if (Records::is_any_live(pair[0], pair[1], last_stale) &&
+        !(are_all_known(pair[0], clock) && are_all_known(pair[1], clock))) [[unlikely]] {
+      has_reported = has_reported || report_freed_words(self, word + (pair - cells.data()) * kWord,
+                                                        {pair, 2}, site);
+    }
+    reset_cell(pair[0], mark);
+    reset_cell(pair[1], mark);
+  }
 }
 
 // One race for the access, however many rivals it has.

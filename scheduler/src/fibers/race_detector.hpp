@@ -26,6 +26,15 @@ inline bool are_all_known(const Cell& cell, const ThreadClock& clock) {
          cell[3].is_known_to(clock);
 }
 
+// Whether the word has had a full check, and holds nothing that might race with the access.
+inline bool is_clear_for(const Cell& cell, Record access, const ThreadClock& clock) {
+  const auto is_harmless = [&](Record record) {
+    return record.is_known_to(clock) || !access.conflicts_with(record);
+  };
+  return cell[0].tick() != 0 && !cell[0].is_private() && is_harmless(cell[0]) &&
+         is_harmless(cell[1]) && is_harmless(cell[2]) && is_harmless(cell[3]);
+}
+
 // For a record that the thread knows: takes its place if it adds nothing to this access.
 inline bool try_place(Record& place, Record access) {
   const Record merged = access.with_sibling(place);
@@ -46,13 +55,12 @@ inline bool try_places(const Thread& self, Cell& cell, Record access,
 // A read or an atomic access, which need not be ordered after others of its sort.
 inline bool try_note_shareable(const Thread& self, Cell& cell, Record access, engine::Look look) {
   const ThreadClock& clock = *self.clock;
-  if (!cell[0].is_set_and_known_to(clock)) [[unlikely]] {
-    return false;
-  }
   const Record rest = cell[1] | cell[2] | cell[3];
-  const bool has_rivals = access.is_plain() ? rest.writes() : rest.is_plain();
-  if (has_rivals) [[unlikely]] {
-    if (look == engine::Look::glance || !are_all_known(cell, clock)) return false;
+  const bool has_rivals = access.is_plain() && access.bytes() == kWholeWord
+                              ? rest.writes()
+                              : access.conflicts_with(rest);
+  if (!cell[0].is_set_and_known_to(clock) || has_rivals) [[unlikely]] {
+    if (look == engine::Look::glance || !is_clear_for(cell, access, clock)) return false;
   }
   Record& home = cell[self.read_home];
   if (home.is_known_to(clock)) [[likely]] {

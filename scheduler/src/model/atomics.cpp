@@ -1,4 +1,5 @@
 // The entry points that -fsanitize=thread calls in place of atomic operations.
+#include <algorithm>
 #include <cstdint>
 
 #include "core/choices.hpp"
@@ -12,7 +13,7 @@ namespace poolcheck::scheduler {
 namespace {
 
 // g++ may add lock-elision hints above the order.
-int order_of(int order) { return order & 0xff; }
+int order_of(int order) { return std::min(order & 0xff, __ATOMIC_SEQ_CST); }
 
 // The model keeps 64 bits of a value. That serves to tell wider ones apart, not to read them.
 template <class T>

@@ -17,35 +17,30 @@ struct FenceClocks {
   VectorClock acquired;  // What earlier relaxed loads leave for a fence to acquire.
 };
 
-struct Location {
-  static constexpr std::uint32_t kHistory = 4;
-
+struct Store {
   // A thread that knows of a witness, through happens-before, cannot read an older store.
   struct Witness {
     ThreadId thread;
     Tick tick;
   };
 
-  struct Store {
-    std::uint64_t value;
-    std::uint32_t step;
-    bool seen_by_seq_cst;  // Written or read by a seq_cst operation.
-    bool seen_by_all;
-    std::uint8_t witness_count;
-    std::array<Witness, 4> witnesses;  // The writer, then the readers.
-    VectorClock released;
-  };
-
-  Store& behind(std::uint32_t distance) { return stores[(count - 1 - distance) % kHistory]; }
-
-  std::uint32_t count;
+  std::uint64_t value;
+  Store* older;
+  // The epoch of its latest reader, above a bit for each order with which that has loaded it.
+  std::uint64_t loads;
+  std::uint32_t step;
   std::uint8_t size;
-  std::array<Store, kHistory> stores;
+  bool seen_by_seq_cst;  // Written or read by a seq_cst operation.
+  bool seen_by_all;
+  std::uint8_t witness_count;
+  std::array<Witness, 4> witnesses;  // The writer, then the readers.
+  VectorClock released;
 };
 
 namespace {
 
-using Store = Location::Store;
+// How many of its stores a location keeps.
+constexpr std::uint32_t kHistory = 4;
 
 // What seq_cst fences have passed on so far, and the seq_cst operations that they must follow.
 constinit VectorClock fenced;
@@ -67,44 +62,46 @@ FenceClocks& fences_of(Thread& self) {
   return *self.fences;
 }
 
-Store& append_store(Location& location, std::uint64_t value) {
-  ++location.count;
-  Store& store = location.behind(0);
-  if (location.count <= Location::kHistory) new (&store.released) VectorClock;
-  store.value = value;
-  store.step = run.steps;
-  store.seen_by_seq_cst = store.seen_by_all = false;
-  store.witness_count = 0;
-  return store;
+// The oldest store's place is used again once there are enough.
+Store& append_store(Object& object, std::uint64_t value, std::uint8_t size) {
+  Store* store = nullptr;
+  if (object.kept_stores < kHistory) {
+    ++object.kept_stores;
+    store = new (arena.allocate<Store>()) Store;
+  } else {
+    store = object.newest->older->older->older;
+    static_assert(kHistory == 4);
+  }
+  store->value = value;
+  store->older = std::exchange(object.newest, store);
+  store->loads = 0;
+  store->step = run.steps;
+  store->size = size;
+  store->seen_by_seq_cst = store->seen_by_all = false;
+  store->witness_count = 0;
+  return *store;
 }
 
-[[gnu::noinline]] Location& begin_history(Object& object, std::uint64_t newest, std::uint8_t size) {
-  if (object.location == nullptr) object.location = arena.allocate<Location>();
-  Location& location = *object.location;
-  location.count = 0;
-  location.size = size;
-  Store& initial = append_store(location, newest);
+// A constructor, or code that is not instrumented, writes without telling us. What memory holds
+// then hides all that came before.
+Store& newest_store(Object& object, std::uint64_t value, std::uint8_t size) {
+  Store* newest = object.newest;
+  if (newest != nullptr && newest->value == value && newest->size == size) return *newest;
+  Store& initial = append_store(object, value, size);
   initial.step = 0;
   initial.seen_by_all = true;
-  return location;
+  initial.released.clear();
+  return initial;
 }
 
-// A constructor, or code that is not instrumented, writes without telling us. The history then
-// starts again from what memory holds.
-Location& location_of(Object& object, std::uint64_t newest, std::uint8_t size) {
-  Location* location = object.location;
-  if (location != nullptr && location->size == size && location->behind(0).value == newest) {
-    return *location;
-  }
-  return begin_history(object, newest, size);
+void note_seq_cst(Store& store, const Thread& self, int order) {
+  if (order != __ATOMIC_SEQ_CST) return;
+  store.seen_by_seq_cst = true;
+  seq_cst_operations.set(self.id, self.tick());
 }
 
-void add_witness(Store& store, Thread& self, int order) {
-  if (order == __ATOMIC_SEQ_CST) {
-    store.seen_by_seq_cst = true;
-    seq_cst_operations.set(self.id, self.tick());
-  }
-  if (store.seen_by_all || (store.witness_count != 0 && store.step <= run.visible_through)) return;
+void add_witness(Store& store, const Thread& self) {
+  if (store.seen_by_all || store.step <= run.visible_through) return;
 #pragma GCC unroll 1
   for (std::uint8_t i = 0; i < store.witness_count; ++i) {
     if (store.witnesses[i].thread == self.id) return;
@@ -130,11 +127,18 @@ bool is_inescapable(const Store& store, const Thread& self, int order) {
   return false;
 }
 
-std::uint32_t choose_distance(Thread& self, Location& location, int order) {
-  const std::uint32_t kept = std::min(location.count, Location::kHistory);
+Store& choose_store(Thread& self, const Object& object, int order) {
   std::uint32_t options = 1;
-  while (options < kept && !is_inescapable(location.behind(options - 1), self, order)) ++options;
-  return options == 1 ? 0 : choose_value(self, ChoiceKind::store, options);
+  Store* store = object.newest;
+  for (; options < object.kept_stores && !is_inescapable(*store, self, order); ++options) {
+    store = store->older;
+  }
+  if (options == 1) return *store;
+  store = object.newest;
+  for (auto distance = choose_value(self, ChoiceKind::store, options); distance > 0; --distance) {
+    store = store->older;
+  }
+  return *store;
 }
 
 // The race check comes after the acquire and before the release: both belong to this access.
@@ -143,30 +147,52 @@ void check_atomic_access(Thread& self, const Object& object, std::uint8_t size, 
   engine::check_atomic_access(self, object.address, size, kind);
 }
 
-std::uint64_t read_store(Thread& self, Location& location, std::uint32_t distance, int order) {
-  Store& store = location.behind(distance);
-  add_witness(store, self, order);
+void acquire_store(Thread& self, const Object& object, const Store& store, int order) {
   if (acquires(order)) {
     store.released.pass_to(*self.clock);
-    engine::acquired(&location);
+    engine::acquired(&object.newest);
   } else {
     fences_of(self).acquired.join(store.released);
   }
-  if (is_recording()) [[unlikely]] {
-    this_step().value = store.value;
-    this_step().cause = store.step;
-    if (distance != 0) this_step().result = StepResult::stale;
+}
+
+void record_read(const Object& object, const Store& store) {
+  if (!is_recording()) [[likely]] {
+    return;
   }
+  this_step().value = store.value;
+  this_step().cause = store.step;
+  if (&store != object.newest) this_step().result = StepResult::stale;
+}
+
+std::uint64_t orders_loaded(const Store& store, const Thread& self) {
+  const std::uint64_t orders = store.loads ^ self.epoch;
+  return orders < 2U << __ATOMIC_SEQ_CST ? orders : 0;
+}
+
+[[gnu::noinline, gnu::flatten]] std::uint64_t read_anew(Thread& self, Object& object, Read read) {
+  Store& newest = newest_store(object, read.newest, read.size);
+  Store& store = run.rules.weak_memory && !read.must_be_newest
+                     ? choose_store(self, object, read.order)
+                     : newest;
+  note_seq_cst(store, self, read.order);
+  add_witness(store, self);
+  acquire_store(self, object, store, read.order);
+  store.loads = self.epoch | orders_loaded(store, self) | 1U << read.order;
+  record_read(object, store);
+  check_atomic_access(self, object, read.size, read.access);
   return store.value;
 }
 
-void write_store(Thread& self, Location& location, const Write& write, bool is_update) {
-  const Store& previous = location.behind(0);
-  Store& store = append_store(location, write.after);
+void write_store(Thread& self, Object& object, const Write& write, bool is_update) {
+  const Store& previous = *object.newest;
+  Store& store = append_store(object, write.after, write.size);
   if (releases(write.order)) {
     store.released.assign(*self.clock);
+  } else if (self.fences != nullptr) {
+    store.released.assign(self.fences->released);
   } else {
-    store.released.assign(fences_of(self).released);
+    store.released.clear();
   }
   // Release sequences. C++20 dropped the same-thread rule, but no machine breaks it.
   // An update that acquires and releases has passed the previous store's clock on already.
@@ -174,10 +200,11 @@ void write_store(Thread& self, Location& location, const Write& write, bool is_u
                 : previous.witness_count != 0 && previous.witnesses[0].thread == self.id) {
     store.released.join(previous.released);
   }
-  add_witness(store, self, write.order);
-  if (releases(write.order) || fences_of(self).released[self.id] != 0) {
+  note_seq_cst(store, self, write.order);
+  store.witnesses[store.witness_count++] = {self.id, self.tick()};
+  if (releases(write.order) || (self.fences != nullptr && self.fences->released[self.id] != 0)) {
     advance_tick(self);
-    engine::released(&location);
+    engine::released(&object.newest);
     engine::released(&any_release);
   }
   if (write.before != write.after) note_change();
@@ -185,26 +212,30 @@ void write_store(Thread& self, Location& location, const Write& write, bool is_u
 
 }  // namespace
 
+// A load that repeats one of the thread's own, as in a spin, has no choice and learns nothing.
 [[gnu::flatten]] std::uint64_t read_location(Thread& self, Object& object, Read read) {
-  Location& location = location_of(object, read.newest, read.size);
-  const std::uint32_t distance = run.rules.weak_memory && !read.must_be_newest
-                                     ? choose_distance(self, location, read.order)
-                                     : 0;
-  const std::uint64_t value = read_store(self, location, distance, read.order);
+  const Store* newest = object.newest;
+  const bool repeats = newest != nullptr && (orders_loaded(*newest, self) >> read.order & 1) != 0 &&
+                       newest->value == read.newest && newest->size == read.size;
+  if (!repeats) return read_anew(self, object, read);
+  record_read(object, *newest);
   check_atomic_access(self, object, read.size, read.access);
-  return value;
+  return read.newest;
 }
 
 [[gnu::flatten]] void write_location(Thread& self, Object& object, const Write& write) {
   check_atomic_access(self, object, write.size, write.access);
-  write_store(self, location_of(object, write.before, write.size), write, false);
+  newest_store(object, write.before, write.size);
+  write_store(self, object, write, false);
 }
 
+// It is no witness of the store that it reads: whoever knows of it knows of the one that it writes.
 [[gnu::flatten]] void update_location(Thread& self, Object& object, const Write& write) {
-  Location& location = location_of(object, write.before, write.size);
-  read_store(self, location, 0, write.order);
+  const Store& read = newest_store(object, write.before, write.size);
+  acquire_store(self, object, read, write.order);
+  record_read(object, read);
   check_atomic_access(self, object, write.size, AccessKind::atomic_write);
-  write_store(self, location, write, true);
+  write_store(self, object, write, true);
 }
 
 void apply_fence(Thread& self, int order) {

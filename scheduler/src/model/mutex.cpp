@@ -105,10 +105,13 @@ int release_mutex(Thread& self, Object& object, pthread_mutex_t& mutex) {
 }
 
 int lock_mutex(Thread& self, pthread_mutex_t& mutex, Time deadline, Site site) {
-  if (type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK && holds(self, mutex)) [[unlikely]]
-    return EDEADLK;
+  bool nests = false;
+  if (holds(self, mutex)) [[unlikely]] {
+    if (type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK) return EDEADLK;
+    nests = can_nest(self, mutex);
+  }
   Object& object = announce(self, OperationKind::lock, site, &mutex, ObjectKind::mutex);
-  const auto available = [&] { return can_nest(self, mutex) || is_free(mutex); };
+  const auto available = [&] { return nests | is_free(mutex); };
   await_available(self, available(), deadline);
   if (deadline != kNever && !available()) {
     this_step().result = StepResult::timed_out;

@@ -112,11 +112,12 @@ ThreadLifetime::~ThreadLifetime() {
 
 POOLCHECK_HOT_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* attributes,
                                         void* (*routine)(void*), void* argument) {
-  start_control();  // A library's constructor may get here before ours has run.
+  // A library's constructor may get here before ours has run.
+  if (current == nullptr) start_control();
   if (current == nullptr) {
     return POOLCHECK_REAL(pthread_create)(handle, attributes, routine, argument);
   }
-  checkpoint();
+  if (!run.past_checkpoint) checkpoint();
   Thread& self = *current;
   announce(self, OperationKind::spawn, POOLCHECK_SITE);
   take_unseen_turn(self);

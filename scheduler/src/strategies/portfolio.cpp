@@ -27,8 +27,8 @@ StrategyKind turn_of(std::uint64_t index) {
   if (index % 2 == 1 && has_undelayed_places()) return delay;
   // The first needs no profile of an earlier schedule. The length is odd, so that every strategy
   // gets even turns too.
-  constexpr std::array kRota = {pos, delay, places, pos, pct,    places, rff, pct, pos,
-                                rff, surw,  delay,  pct, places, random, pos, surw};
+  static constexpr std::array kRota = {pos, delay, places, pos, pct,    places, rff, pct, pos,
+                                       rff, surw,  delay,  pct, places, random, pos, surw};
   return kRota[index % kRota.size()];
 }
 
