@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <map>
 #include <string>
-#include <thread>
 #include <vector>
 
+#include "hogs.hpp"
 #include "poolcheck/pool/cpu_count.hpp"
 #include "registry.hpp"
 
@@ -17,13 +17,7 @@ namespace poolcheck::pool::bench {
 namespace {
 
 void run(benchmark::State& state, const Measure& measure, std::size_t workers, bool busy) {
-  std::vector<std::jthread> hogs(busy ? available_cpus() : 0);
-  for (std::jthread& hog : hogs) {
-    hog = std::jthread([](const std::stop_token& stop) {
-      while (!stop.stop_requested()) {
-      }
-    });
-  }
+  const Hogs hogs(busy ? available_cpus() : 0);
   // Beside busy threads, work that lasts a few time slices measures mostly how those fell. So a
   // run there is the mean of as many rounds as fill a fixed time.
   const auto least = std::chrono::milliseconds(busy ? 100 : 0);

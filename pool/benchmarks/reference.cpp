@@ -5,10 +5,11 @@
 namespace poolcheck::pool::bench {
 namespace {
 
-// Every option but the worker count, and where it is named the capacity, is the default.
-template <std::size_t Capacity>
-struct Reference : Peer<Reference<Capacity>> {
-  explicit Reference(std::size_t workers) : pool({.workers = workers, .capacity = Capacity}) {}
+// Every other option is the default.
+template <std::size_t Capacity, Overflow WhenFull = Overflow::block>
+struct Reference : Peer<Reference<Capacity, WhenFull>> {
+  explicit Reference(std::size_t workers)
+      : pool({.workers = workers, .capacity = Capacity, .when_full = WhenFull}) {}
   void post(auto task) { pool.post(std::move(task)); }
   void post_bounded(auto task) { pool.post(std::move(task)); }
   auto submit(auto task) { return pool.submit(std::move(task)); }
@@ -39,6 +40,8 @@ void add_reference() {
   add_common<Default>(kReference);
   // No peer ever makes its producer wait, and with this capacity nor does the pool.
   add_floods<Reference<kLargestFlood>>("poolcheck-roomy");
+  // Eigen's policy, which gives a flood its producers' share of the CPUs as well as its workers'.
+  add_floods<Reference<kDefaultCapacity, Overflow::caller_runs>>("poolcheck-caller-runs");
   add_bounded<Reference<Default::kBound>>(kReference);
   for (const auto& [work, fork] : {std::pair("fork-join", &fibonacci),
                                    std::pair("fork-join-by-futures", &fibonacci_by_futures)}) {

@@ -14,6 +14,7 @@
 #include <thread>
 #include <vector>
 
+#include "hogs.hpp"
 #include "registry.hpp"
 
 namespace poolcheck::pool::bench {
@@ -167,7 +168,9 @@ template <class Pool>
 double wake_up(Pool& pool) {
   std::vector<double> delays(41);
   for (double& delay : delays) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    // A worker that yields before it sleeps would otherwise stay awake behind the busy threads.
+    Hogs::rest(std::chrono::milliseconds(2));
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
     Countdown done(1);
     pool.produce([&] {
       pool.post([&, posted = Clock::now()] {

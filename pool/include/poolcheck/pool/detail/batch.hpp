@@ -21,8 +21,14 @@ class Batch {
   static void run(ThreadPool& pool, std::size_t parts, std::size_t helpers, const Part& part) {
     const auto batch = std::make_shared<Batch>(parts, std::cref(part));
     batch->end_->attach(*pool.core_, pool.core_->options.spin, nullptr);
+    const std::shared_ptr<Core> core = helpers > 1 ? pool.share() : nullptr;
+    if (core) {
+      batch->rally_ = {&core->crew, Clock::now() + std::chrono::microseconds(10)};
+      // The first worker to be woken may take this CPU, so it must find the rest already invited.
+      core->crew.start_searching();
+    }
     invite(pool, helpers, batch);
-    if (helpers > 1) batch->rally_if_long(*pool.share());
+    if (core) core->crew.stop_searching();
     batch->work();
     if (!batch->end_->spin_until_ready()) {
       // Another worker may use this one's share of the CPUs, perhaps on those very parts.
@@ -58,23 +64,18 @@ class Batch {
     }
   }
 
-  // Left alone, each helper wakes the next, and all wait for any that is slow to get a CPU. Waking
-  // them from here costs a system call each, which only a job that lasts can repay.
-  void rally_if_long(Core& core) noexcept {
-    const Clock::time_point soon = Clock::now() + std::chrono::microseconds(10);
-    while (run_next_part()) {
-      if (Clock::now() >= soon) return core.crew.call_for_backlog();
-    }
-  }
-
   void work() noexcept {
-    while (run_next_part()) {
+    Crew* to_rally = rally_.crew;
+    for (std::size_t part = next_.fetch_add(1); part < parts_; part = next_.fetch_add(1)) {
+      // Only while it holds a part, which keeps the caller waiting and so the crew alive.
+      if (to_rally != nullptr && Clock::now() >= rally_.time) {
+        std::exchange(to_rally, nullptr)->call_for_backlog();
+      }
+      run_part(part);
     }
   }
 
-  bool run_next_part() noexcept {
-    const std::size_t part = next_.fetch_add(1);
-    if (part >= parts_) return false;
+  void run_part(std::size_t part) noexcept {
     try {
       this_task::throw_if_stopped();
       if (!failed_.load()) part_(part);
@@ -82,9 +83,15 @@ class Batch {
       if (!failed_.exchange(true)) error_ = std::current_exception();
     }
     if (unfinished_.fetch_sub(1) == 1) end_->finish();
-    return true;
   }
 
+  // Left alone, each helper wakes the next, and all wait for any that is slow to get a CPU. Waking
+  // them all costs a system call each, which only a job that lasts can repay. Whoever is running
+  // by then does it, since a helper may have taken the caller's CPU.
+  struct Rally {
+    Crew* crew = nullptr;
+    Clock::time_point time;
+  } rally_;
   const std::size_t parts_;
   const std::function<void(std::size_t)> part_;
   std::atomic<std::size_t> next_{0};

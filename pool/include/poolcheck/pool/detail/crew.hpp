@@ -127,7 +127,8 @@ class Crew {
     rouse_all();
   }
 
-  // A new worker starts by searching, and a sleeper wakes searching.
+  // A new worker starts by searching, and a sleeper wakes searching. A submitter that counts itself
+  // as a searcher puts off all calls until it stops.
   void start_searching() { searching_.fetch_add(1); }
   std::size_t searchers() const { return searching_.load(); }
   void stop_searching() {
