@@ -243,8 +243,8 @@ class ThreadPool {
     return link == nullptr || !link->stop_requested();
   }
 
-  Posting admit(pool::Job& job, const TaskOptions& options, const pool::StopLink* link,
-                bool may_wait, bool wanted) {
+  [[gnu::flatten]] Posting admit(pool::Job& job, const TaskOptions& options,
+                                 const pool::StopLink* link, bool may_wait, bool wanted) {
     pool::Core& core = *core_;
     if (wanted && core.enqueue(job, options) == pool::Push::accepted) return {};
     return admit_slowly(core, job, options, link, may_wait);

@@ -115,6 +115,7 @@ class Crew {
 
   // Wakes a sleeper for each queued job that has no searcher.
   void call_for_backlog() {
+    if (!callable_.load()) return;
     for (std::size_t jobs = queue_.state().size; jobs > 0 && queue_.has_work(); --jobs) {
       Lock lock(mutex_);
       if (sleepers_.empty() || searching_.load() >= queue_.state().size) return;

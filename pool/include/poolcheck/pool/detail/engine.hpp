@@ -91,7 +91,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   // Runs and destroys the job.
   void execute(Job& job, Frame& frame) noexcept {
     const StopLink::Ptr* const outer_link = std::exchange(frame.link, nullptr);
-    const std::uint64_t queued_at = job.label.queued_at;
+    const std::uint64_t queued_at = job.label.queued_at();
     const std::uint64_t started_at = queued_at != 0 ? Sampler::now() : 0;
     const Outcome outcome = run_contained(job, frame);
     frame.link = nullptr;
@@ -173,7 +173,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     Job ticket(std::in_place_type<Ticket>, *place);
     const std::uint64_t its_era = era.begin();
     return push(ticket, {}, [&](const Job& accepted) {
-             places.open(child.state(), its_era, accepted.label.queued_at != 0);
+             places.open(child.state(), its_era, accepted.label.queued_at() != 0);
              child.disown();
            }) == Push::accepted;
   }
@@ -202,15 +202,15 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
            options.when_full != Overflow::drop_lowest;
   }
 
+  bool spin_for_work() const {
+    return crew.searchers() <= max_spinners_ && !crew.overstaffed() && !queue.closed() &&
+           spin_until(options.spin, [this] { return queue.ready(); });
+  }
+
   // False once the worker is dismissed.
   bool await_work(Seat& seat) {
     for (Backoff backoff;;) {
-      if (!crew.overstaffed()) {
-        const bool may_spin = crew.searchers() <= max_spinners_ && !queue.closed();
-        if (spin_until(may_spin ? options.spin : 0U, [this] { return queue.ready(); })) {
-          if (!crew.overstaffed()) return true;
-        }
-      }
+      if ((queue.ready() || spin_for_work()) && !crew.overstaffed()) return true;
       const bool may_sleep =
           options.observer == nullptr || options.observer->before_sleep(seat.index);
       switch (crew.rest(seat, may_sleep)) {
@@ -222,6 +222,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   }
 
   void run_backlog(Seat& seat) {
+    std::size_t streak = 0;
     activity.enter();
     if (Job job; take(job)) {
       crew.stop_searching();
@@ -229,10 +230,13 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
       if (reuses_entries()) frame.places = &seat.places;
       do {
         execute(job, frame);
+        ++streak;
       } while (!crew.overstaffed() && take(job));
       crew.start_searching();
     }
     activity.leave();
+    // A worker at the heels of a stream of jobs would take each slot from under its producer.
+    if (streak > 1 && max_spinners_ != 0) relax_cpu(kGiveWay);
   }
 
   Outcome run_contained(Job& job, Frame& frame) {

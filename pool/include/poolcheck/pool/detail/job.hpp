@@ -60,15 +60,27 @@ class Job {
   void salvage() { operations_->salvage(storage_); }
 
   void reset() noexcept {
+    if (operations_ == nullptr) return;
     const Operations* operations = std::exchange(operations_, nullptr);
-    if (operations != nullptr && operations->destroy != nullptr) operations->destroy(storage_);
+    if (operations->destroy != nullptr) operations->destroy(storage_);
   }
 
-  // Written as it is queued. One word, since a slot of the ring has no more to spare.
-  struct Label {
+  // Written as it is queued. One word, since a slot of the ring has no more to spare. Bit-fields
+  // would be stored in two parts, and the copy into the slot would stall on them halfway through.
+  class Label {
+   public:
     static constexpr unsigned kTimeBits = 56;
-    std::uint64_t queued_at : kTimeBits;  // Clock ticks, or 0 unless it is of the timed sample.
-    std::int64_t priority : 8;
+
+    Label() = default;
+    Label(std::uint64_t queued_at, int priority)
+        : word_(queued_at << (64 - kTimeBits) | static_cast<std::uint8_t>(priority)) {}
+
+    // Clock ticks, or 0 unless it is of the timed sample.
+    std::uint64_t queued_at() const { return word_ >> (64 - kTimeBits); }
+    int priority() const { return static_cast<std::int8_t>(word_); }
+
+   private:
+    std::uint64_t word_ = 0;
   };
   Label label{};
 

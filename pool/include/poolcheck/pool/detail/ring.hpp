@@ -39,7 +39,11 @@ class Ring {
       Slot& slot = slots_[index_of(tail)];
       const std::uint64_t lap = lap_of(tail);
       if (slot.stamp.load(std::memory_order_acquire) == lap) {
-        if (!tail_.compare_exchange_strong(tail, after(tail))) continue;
+        if (!tail_.compare_exchange_strong(tail, after(tail))) {
+          relax_cpu(kGiveWay);
+          tail = tail_.load();
+          continue;
+        }
         if (const std::size_t ahead = index_of(tail) + kPrefetchAhead; ahead < slots_.size()) {
           prefetch_for_writing(slots_[ahead]);
         }
@@ -135,8 +139,8 @@ class Ring {
     std::optional<std::uint64_t> victim;
     for (std::uint64_t position = head; position != head + lap_; position = after(position)) {
       for (Backoff backoff; !filled(position);) backoff.pause();
-      if (job_at(position).label.priority > lowest) continue;
-      lowest = job_at(position).label.priority;
+      if (job_at(position).label.priority() > lowest) continue;
+      lowest = job_at(position).label.priority();
       victim = position;
     }
     for (std::uint64_t position = head; position != victim.value_or(head);) {
@@ -156,6 +160,9 @@ class Ring {
         job = std::move(slot.job);
         slot.stamp.store(lap_of(head) + lap_, std::memory_order_release);
         return true;
+      } else {
+        relax_cpu(kGiveWay);
+        head = head_.load();
       }
     }
     return false;

@@ -11,6 +11,9 @@ namespace poolcheck::pool {
 // Two lines, because x86 prefetches them in pairs.
 inline constexpr std::size_t kFalseSharingRange = 128;
 
+// About a microsecond, in which a rival for a cache line can get much done without losing it.
+inline constexpr unsigned kGiveWay = 48;
+
 inline void relax_cpu(unsigned times) {
   for (unsigned i = 0; i < times; ++i) {
 #if defined(__x86_64__) || defined(__i386__)
