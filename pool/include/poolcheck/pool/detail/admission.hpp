@@ -38,6 +38,8 @@ class Admission {
       if (result == Push::closed) return refuse(RefusalReason::closed);
       const RefusalReason lack = reason_for(result);
       if (result != Push::tenant_full && grow()) continue;
+      // Left alone, each worker wakes the next, which on a busy machine takes a time slice apiece.
+      engine_->crew.call_for_backlog();
 
       const Frame* const frame = Frame::inside(engine_.get());
       const bool may_help = frame != nullptr && !queue_.held();

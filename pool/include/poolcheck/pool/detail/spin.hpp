@@ -11,8 +11,8 @@ namespace poolcheck::pool {
 // Two lines, because x86 prefetches them in pairs.
 inline constexpr std::size_t kFalseSharingRange = 128;
 
-// About a microsecond, in which a rival for a cache line can get much done without losing it.
-inline constexpr unsigned kGiveWay = 48;
+// A microsecond or two, in which a rival for a cache line can get much done without losing it.
+inline constexpr unsigned kGiveWay = 64;
 
 inline void relax_cpu(unsigned times) {
   for (unsigned i = 0; i < times; ++i) {
