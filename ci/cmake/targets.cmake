@@ -52,9 +52,7 @@ function(poolcheck_worker_target target)
   target_compile_options(${target} PRIVATE -O2 -fno-plt)
   # g++ would clear and copy small structures with `rep` instructions, which are slow to start.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    target_compile_options(${target} PRIVATE -mtune=znver2
-      -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign
-      -mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+    target_compile_options(${target} PRIVATE -mtune=znver2)
   endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
