@@ -94,7 +94,9 @@ Basics choose_basics(const Candidates& candidates, const Probe& probe) {
       usual_facts(probe, {{possible.front(), {"one_job"}}}).front()["fate"] == "lost") {
     return possible.front();
   }
-  give_up(candidates, "however it was made and started, no worker ran a task");
+  give_up(candidates,
+          "however it was made and started, no worker ran a task. It may need a call that "
+          "poolcheck does not know, or it may be broken");
 }
 
 }  // namespace

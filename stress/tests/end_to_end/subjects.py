@@ -2,9 +2,13 @@
 import shutil
 from pathlib import Path
 
-from harness import EndToEnd
+from harness import VIOLATED, EndToEnd
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
+POOL = ("check", "careless_pool.cpp", "--only", "accepted-runs,idle-means-idle")
+TANGLED = ("check", "tangled_pool.cpp", "--faults", "none", "--only", "accepted-runs,no-hang")
+LOOKALIKES = ("run", "lookalikes.cpp")
+PROGRAM = ("run", "exits.c")
 
 
 class SupervisorTest(EndToEnd):
@@ -20,6 +24,17 @@ class SupervisorTest(EndToEnd):
     def only_finding(self, report):
         self.assertEqual(len(report["findings"]), 1, report["text"])
         return report["findings"][0]
+
+
+class Searching(SupervisorTest):
+    def search(self, subject, bugs, *options, status=VIOLATED, cwd=PROGRAMS, schedules=3000):
+        self.environment["BUGS"] = bugs
+        return self.report(*subject, "--ci", "--schedules", schedules, "--out", self.folder / "out",
+                           *options, status=status, cwd=cwd)
+
+
+def ids(report):
+    return sorted(finding["id"] for finding in report["findings"])
 
 
 def functions(stack):

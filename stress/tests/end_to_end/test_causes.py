@@ -1,27 +1,9 @@
-"""A known finding excuses its own cause and no other, and files from earlier releases still work."""
+"""A known finding excuses its own cause and no other."""
 import json
-import shutil
 import unittest
 
 from harness import HELD, VIOLATED
-from subjects import PROGRAMS, SupervisorTest
-
-RELEASED = PROGRAMS.parent / "released/0.1.0"
-POOL = ("check", "careless_pool.cpp", "--only", "accepted-runs,idle-means-idle")
-TANGLED = ("check", "tangled_pool.cpp", "--faults", "none", "--only", "accepted-runs,no-hang")
-LOOKALIKES = ("run", "lookalikes.cpp")
-PROGRAM = ("run", "exits.c")
-
-
-def ids(report):
-    return sorted(finding["id"] for finding in report["findings"])
-
-
-class Searching(SupervisorTest):
-    def search(self, subject, bugs, *options, status=VIOLATED, cwd=PROGRAMS, schedules=3000):
-        self.environment["BUGS"] = bugs
-        return self.report(*subject, "--ci", "--schedules", schedules, "--out", self.folder / "out",
-                           *options, status=status, cwd=cwd)
+from subjects import LOOKALIKES, POOL, PROGRAM, PROGRAMS, TANGLED, Searching, ids
 
 
 class Causes(Searching):
@@ -137,38 +119,6 @@ class Causes(Searching):
             self.write(f"{shard}.json", json.dumps(self.search(*search, "--shard", f"{shard}/3")))
         merged = self.report("merge", "2.json", "3.json", "1.json", status=VIOLATED)
         self.assertEqual(essence(merged), whole)
-
-
-class Released(Searching):
-    """The files are as poolcheck 0.1.0 wrote them. Never edit them."""
-
-    def test_a_baseline_excuses_what_it_did_until_it_is_rewritten(self):
-        for subject, name, bug, other in [
-                (POOL, "pool-baseline.json", "leaves-backlog", "sheds-load"),
-                (PROGRAM, "exit-baseline.json", "logged-apples", "logged-pears")]:
-            baseline = ("--baseline", shutil.copy(RELEASED / name, self.folder))
-            report = self.search(subject, f"{bug} {other}", *baseline, status=HELD)
-            self.assertEqual(report["stale_baseline"], [])
-            self.assertIn("--write-baseline", report["text"])
-            self.search(subject, bug, *baseline, "--write-baseline", baseline[1], status=HELD)
-            self.assertNotIn("--write-baseline", self.search(subject, bug, *baseline, status=HELD)["text"])
-            self.search(subject, f"{bug} {other}", *baseline)
-
-    def test_a_replay_file_recurs_decision_for_decision(self):
-        self.environment["BUGS"] = "leaves-backlog"
-        report = self.report("replay", RELEASED / "replay.json", "--directory", PROGRAMS,
-                             status=VIOLATED)
-        self.assertIn("decision for decision", report["notes"][0])
-        recorded = json.loads((RELEASED / "replay.json").read_text())["id"]
-        self.assertTrue(self.only_finding(report)["id"].startswith(recorded))
-
-    def test_a_report_is_read_whole(self):
-        written = json.loads((RELEASED / "report.json").read_text())
-        read = self.report("merge", RELEASED / "report.json", status=VIOLATED)
-        del read["text"], read["sightings"]
-        for finding in read["findings"]:
-            self.assertEqual(finding.pop("known_as"), "")
-        self.assertEqual(read, written)
 
 
 if __name__ == "__main__":
