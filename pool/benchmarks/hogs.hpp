@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "poolcheck/pool/detail/event.hpp"
+
 namespace poolcheck::pool::bench {
 
 class Hogs {
@@ -15,7 +17,7 @@ class Hogs {
   explicit Hogs(std::size_t count) {
     while (threads_.size() < count) {
       threads_.emplace_back([](const std::stop_token& stop) {
-        while (!stop.stop_requested()) resting_.wait(true);
+        while (!stop.stop_requested()) rested_.wait([] { return !resting_.load(); });
       });
     }
   }
@@ -25,11 +27,12 @@ class Hogs {
     resting_ = true;
     std::this_thread::sleep_for(duration);
     resting_ = false;
-    resting_.notify_all();
+    rested_.notify_all();
   }
 
  private:
   alignas(128) static inline std::atomic<bool> resting_{false};
+  static inline Event rested_;
   std::vector<std::jthread> threads_;
 };
 

@@ -18,7 +18,9 @@ struct Tbb : Peer<Tbb<Grouped>> {
   explicit Tbb(std::size_t workers)
       : limit(tbb::global_control::max_allowed_parallelism, workers + 1),
         arena(static_cast<int>(workers) + kProducers, kProducers),
-        team(static_cast<int>(workers)) {}
+        team(static_cast<int>(workers)) {
+    loop(256, workers, [](int /*index*/) { burn(1000); });  // Warms `team` up.
+  }
   ~Tbb() {
     arena.execute([this] { group.wait(); });
   }

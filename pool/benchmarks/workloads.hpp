@@ -213,7 +213,7 @@ void add_bounded(const char* name) {
   });
 }
 
-// `fibonacci` forks at every level.
+// `fibonacci` offers a fork at every level.
 template <class Pool, class Fibonacci>
 void add_fork_join(const char* work_name, const char* name, Fibonacci fibonacci) {
   add_work<Pool>(work_name, name, [fibonacci](Pool& pool, std::size_t /*workers*/) {

@@ -100,6 +100,35 @@ TEST(PoolNesting, ParallelForVisitsEachIndexOnceInAnyPoolState) {
   }
 }
 
+TEST(PoolNesting, FinishedLoopsLeaveRoomForTasksAndNoDeadLetters) {
+  for (const bool paused : {true, false}) {
+    int dead_letters = 0;
+    ThreadPool pool(
+        {.workers = 3, .capacity = 8, .on_dropped = [&](DeadLetter) { ++dead_letters; }});
+    const Gate gate;
+    gate.occupy(pool, 3);
+    if (paused) pool.pause();
+    for (int loop = 0; loop < 20; ++loop) parallel_for(pool, 0, 10, [](int /*index*/) {});
+    const int room = paused ? 8 : 5;
+    for (int task = 0; task < room; ++task) EXPECT_TRUE(pool.try_post(nothing));
+    EXPECT_EQ(pool.purge(), room);
+    EXPECT_EQ(dead_letters, room);
+    EXPECT_EQ(pool.stats().refused, 0);
+  }
+}
+
+TEST(PoolNesting, ALoopGetsHelpOnceThePoolResumes) {
+  ThreadPool pool({.workers = 2});
+  pool.pause();
+  std::atomic<bool> helped = false;
+  parallel_for(pool, 0, 3, [&](int i) {
+    if (i == 0) pool.resume();
+    if (i == 1) await_true([&] { return helped.load(); });
+    if (i == 2) helped = true;
+  });
+  EXPECT_TRUE(helped);
+}
+
 TEST(PoolNesting, ParallelForSpansItsWholeIndexType) {
   ThreadPool pool({.workers = 2});
   std::atomic<int> sum = 0;

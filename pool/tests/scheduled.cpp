@@ -171,6 +171,34 @@ void a_long_loop_rallies_its_helpers() {
   expect_balanced(pool);
 }
 
+// No keep-alive ends, so that none can make up for a lost wake-up.
+void a_loop_on_an_elastic_pool_survives_a_pause() {
+  ThreadPool pool({.workers = 3,
+                   .capacity = 1,
+                   .max_workers = 4,
+                   .keep_alive = std::chrono::milliseconds::max(),
+                   .lazy_start = true,
+                   .spin = 0});
+  const std::jthread other([&] {
+    pool.pause();
+    pool.resume();
+  });
+  int visits[3] = {};
+  parallel_for(pool, 0, 3, [&](int i) { ++visits[i]; });
+  for (const int count : visits) EXPECT(count == 1);
+  pool.post(nothing);
+  pool.submit(nothing).get();
+}
+
+void an_outside_loop_outlives_a_cancel() {
+  ThreadPool pool({.workers = 3, .spin = 1});
+  const std::jthread canceller([&] { pool.cancel(); });
+  int visits[4] = {};
+  parallel_for(pool, 0, 4, [&](int i) { ++visits[i]; });
+  for (const int count : visits) EXPECT(count == 1);
+  expect_balanced(pool);
+}
+
 void a_waiting_parent_survives_pause_and_cancel() {
   ThreadPool pool({.workers = 2, .capacity = 1, .spin = 1});
   auto parent = pool.submit([&] {
@@ -306,6 +334,8 @@ constexpr Case kCases[] = {
     CASE(a_blocked_worker_is_replaced),
     CASE(nested_loops_visit_every_index),
     CASE(a_long_loop_rallies_its_helpers),
+    CASE(a_loop_on_an_elastic_pool_survives_a_pause),
+    CASE(an_outside_loop_outlives_a_cancel),
     CASE(a_waiting_parent_survives_pause_and_cancel),
     CASE(a_task_destroys_the_pool_under_its_submitter),
     CASE(tasks_wait_for_idle_together),

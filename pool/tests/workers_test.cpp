@@ -31,6 +31,16 @@ TEST(PoolWorkers, GrowsToCoreThenQueuesThenGrowsThenRefusesThenShrinks) {
   await_true([&] { return pool.stats().workers == 2; });
 }
 
+TEST(PoolWorkers, ALazyPoolStartsEveryWorkerBeforeItRefuses) {
+  for (const std::size_t most : {0, 5}) {
+    ThreadPool pool({.workers = 4, .capacity = 2, .max_workers = most, .lazy_start = true});
+    const Gate gate;
+    while (pool.try_post(gate.task())) {
+    }
+    EXPECT_EQ(pool.stats().workers, std::max<std::size_t>(4, most));
+  }
+}
+
 TEST(PoolWorkers, ResizeGrowsAtOnceAndShrinksAsTasksEnd) {
   ThreadPool pool({.workers = 1});
   for (int round = 0; round < 3; ++round) {

@@ -37,9 +37,9 @@ class Admission {
       if (result == Push::accepted) return std::nullopt;
       if (result == Push::closed) return refuse(RefusalReason::closed);
       const RefusalReason lack = reason_for(result);
-      if (result != Push::tenant_full && grow()) continue;
       // Left alone, each worker wakes the next, which on a busy machine takes a time slice apiece.
       engine_->crew.call_for_backlog();
+      if (result != Push::tenant_full && grow()) continue;
 
       const Frame* const frame = Frame::inside(engine_.get());
       const bool may_help = frame != nullptr && !queue_.held();
@@ -100,7 +100,7 @@ class Admission {
 
   // The new worker takes the oldest job rather than this one, which keeps the order.
   bool grow() {
-    if (engine_->options.max_workers == 0 || queue_.held()) return false;
+    if (!engine_->crew.might_grow() || queue_.held()) return false;
     const std::uint64_t popped = queue_.popped();
     const std::uint64_t departures = engine_->crew.departures();
     if (queue_.has_room(task_)) return true;

@@ -1,12 +1,14 @@
 // Numbered parts of one job, shared between its caller and whichever workers turn up.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <exception>
 #include <functional>
 #include <memory>
+#include <new>
 #include <utility>
 
 #include "poolcheck/thread_pool.hpp"
@@ -19,17 +21,13 @@ class Batch {
  public:
   template <class Part>
   static void run(ThreadPool& pool, std::size_t parts, std::size_t helpers, const Part& part) {
-    const auto batch = std::make_shared<Batch>(parts, std::cref(part));
-    batch->end_->attach(*pool.core_, pool.core_->options.spin, nullptr);
-    const std::shared_ptr<Core> core = helpers > 1 ? pool.share() : nullptr;
-    if (core) {
-      batch->rally_ = {&core->crew, Clock::now() + std::chrono::microseconds(10)};
-      // The first worker to be woken may take this CPU, so it must find the rest already invited.
-      core->crew.start_searching();
-    }
-    invite(pool, helpers, batch);
-    if (core) core->crew.stop_searching();
-    batch->work();
+    const std::shared_ptr<Core> core = pool.share();
+    const auto batch = std::make_shared<Batch>(*core, parts, std::cref(part), helpers > 1);
+    const StopLink::Ptr link = pool.link_for({}, Frame::inside(core.get()), false, false);
+    bool has_rallied = false;
+    do {
+      if (helpers > 0) helpers -= invite(batch, link, std::min(helpers, batch->parts_left()));
+    } while (batch->run_next_part(has_rallied, this_task::throw_if_stopped));
     if (!batch->end_->spin_until_ready()) {
       // Another worker may use this one's share of the CPUs, perhaps on those very parts.
       const BlockingRegion waiting;
@@ -38,8 +36,14 @@ class Batch {
     if (batch->error_) std::rethrow_exception(std::exchange(batch->error_, nullptr));
   }
 
-  Batch(std::size_t parts, std::function<void(std::size_t)> part)
-      : parts_(parts), part_(std::move(part)), unfinished_(parts) {}
+  Batch(Core& core, std::size_t parts, std::function<void(std::size_t)> part, bool may_rally)
+      : core_(core),
+        parts_(parts),
+        part_(std::move(part)),
+        rally_at_(may_rally ? deadline_after(kWorthARally) : std::nullopt),
+        unfinished_(parts) {
+    end_->attach(core, core.options.spin, nullptr);
+  }
 
  private:
   // A future's state, so that the pool knows what a task that waits here is waiting for.
@@ -53,47 +57,86 @@ class Batch {
     void destroy_task() noexcept override {}
   };
 
-  static void invite(ThreadPool& pool, std::size_t helpers,
-                     const std::shared_ptr<Batch>& self) noexcept {
-    try {
-      while (helpers-- > 0 &&
-             pool.try_post({.when_full = Overflow::reject}, [self] { self->work(); })) {
+  // A job's body. It is nobody's task, so it is never a dead letter. When it is stopped it only
+  // leaves: whether the batch goes on is for the caller's stop to decide.
+  struct Helper {
+    Outcome run(Frame& frame) {
+      batch->core_.queued_helpers.fetch_sub(1);
+      if (link) frame.link = &link;
+      bool has_rallied = false;
+      while (!frame.stop_requested() && batch->run_next_part(has_rallied, [] {})) {
       }
-    } catch (...) {
-      // Helpers are optional, and leaving now would pull the stack from under those that came.
+      return Outcome::completed;
+    }
+    Outcome abandon(CancelReason /*reason*/) const {
+      batch->core_.queued_helpers.fetch_sub(1);
+      return Outcome::cancelled;
+    }
+    void salvage() {}
+
+    std::shared_ptr<Batch> batch;
+    StopLink::Ptr link;  // The caller's.
+  };
+
+  // Left alone, each helper wakes the next, and all wait for any that is slow to get a CPU. Waking
+  // them all costs a system call each, which only a batch that has lasted this long can repay.
+  static constexpr std::chrono::microseconds kWorthARally{10};
+
+  // Returns how many it queued. Helpers outlast their batch, so only a few may wait at a time, or
+  // they would crowd tasks out.
+  static std::size_t invite(const std::shared_ptr<Batch>& self, const StopLink::Ptr& link,
+                            std::size_t wanted) noexcept {
+    Core& core = self->core_;
+    const std::size_t most = std::min(core.crew.core(), (core.options.capacity + 1) / 2);
+    if (core.queue.held() || core.queued_helpers.load() >= most) return 0;
+    std::size_t invited = 0;
+    // The first worker to be woken may take this CPU, so it must find the rest already invited.
+    core.crew.start_searching();
+    for (; invited < wanted; ++invited) {
+      if (core.queued_helpers.fetch_add(1) >= most || !try_to_queue(core, {self, link})) {
+        core.queued_helpers.fetch_sub(1);
+        break;
+      }
+    }
+    core.crew.stop_searching();
+    return invited;
+  }
+
+  // It never waits and runs none of the user's code, since nobody is woken meanwhile.
+  static bool try_to_queue(Core& core, Helper helper) noexcept {
+    try {
+      Job job(std::in_place_type<Helper>, std::move(helper));
+      return core.enqueue(job, {}) == Push::accepted;
+    } catch (const std::bad_alloc&) {
+      return false;
     }
   }
 
-  void work() noexcept {
-    Crew* to_rally = rally_.crew;
-    for (std::size_t part = next_.fetch_add(1); part < parts_; part = next_.fetch_add(1)) {
-      // Only while it holds a part, which keeps the caller waiting and so the crew alive.
-      if (to_rally != nullptr && Clock::now() >= rally_.time) {
-        std::exchange(to_rally, nullptr)->call_for_backlog();
-      }
-      run_part(part);
-    }
-  }
+  std::size_t parts_left() const { return parts_ - std::min(parts_, next_.load()); }
 
-  void run_part(std::size_t part) noexcept {
+  // False if none was left.
+  bool run_next_part(bool& has_rallied, void (*check)()) noexcept {
+    const std::size_t part = next_.fetch_add(1);
+    if (part >= parts_) return false;
+    // Any thread may be the one to do it, since a helper may have taken the caller's CPU.
+    if (!has_rallied && rally_at_ && Clock::now() >= *rally_at_) {
+      has_rallied = true;
+      core_.crew.call_for_backlog();
+    }
     try {
-      this_task::throw_if_stopped();
+      check();
       if (!failed_.load()) part_(part);
     } catch (...) {
       if (!failed_.exchange(true)) error_ = std::current_exception();
     }
     if (unfinished_.fetch_sub(1) == 1) end_->finish();
+    return true;
   }
 
-  // Left alone, each helper wakes the next, and all wait for any that is slow to get a CPU. Waking
-  // them all costs a system call each, which only a job that lasts can repay. Whoever is running
-  // by then does it, since a helper may have taken the caller's CPU.
-  struct Rally {
-    Crew* crew = nullptr;
-    Clock::time_point time;
-  } rally_;
+  Core& core_;  // Whoever runs a part holds a share in it.
   const std::size_t parts_;
   const std::function<void(std::size_t)> part_;
+  const Deadline rally_at_;
   std::atomic<std::size_t> next_{0};
   std::atomic<std::size_t> unfinished_;
   std::atomic<bool> failed_{false};

@@ -66,10 +66,14 @@ class Crew {
     return nullptr;
   }
 
-  // Adds a worker beyond the core count. False if it may not, or cannot.
+  bool might_grow() const { return options_.max_workers != 0 || callable_.load(); }
+
+  // Adds a missing worker, or else one beyond the core count. False if it may not, or cannot.
   bool grow() {
     Lock lock(mutex_);
-    if (core_ + extra_ >= options_.max_workers || live_ > limit() || queue_.closed()) return false;
+    if (queue_.closed()) return false;
+    if (live_ < limit()) return !hire(lock);
+    if (core_ + extra_ >= options_.max_workers || live_ > limit()) return false;
     ++extra_;
     if (!hire(lock)) return true;
     lock.lock();
@@ -116,9 +120,9 @@ class Crew {
   // Wakes a sleeper for each queued job that has no searcher.
   void call_for_backlog() {
     if (!callable_.load()) return;
-    for (std::size_t jobs = queue_.state().size; jobs > 0 && queue_.has_work(); --jobs) {
+    for (std::size_t jobs = queue_.size(); jobs > 0 && queue_.has_work(); --jobs) {
       Lock lock(mutex_);
-      if (sleepers_.empty() || searching_.load() >= queue_.state().size) return;
+      if (sleepers_.empty() || searching_.load() >= queue_.size()) return;
       wake_one(lock);
     }
   }

@@ -147,6 +147,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
   // Accepted, but run, dropped or cancelled on the spot.
   alignas(kFalseSharingRange) Counter never_queued;
   Counter refused;
+  std::atomic<std::size_t> queued_helpers{0};  // See batch.hpp.
 
  protected:
   explicit Engine(PoolOptions chosen) : options(std::move(chosen)) {}

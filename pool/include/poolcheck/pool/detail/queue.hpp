@@ -98,6 +98,7 @@ class Queue {
     return lanes_.room_for(task) == Push::accepted;
   }
 
+  std::size_t size() const { return ring_.size() + lanes_size_.load(); }
   bool empty() const { return lanes_size_.load() == 0 && (!uses_ring_ || ring_.size() == 0); }
   // A job may be taken, now or as soon as a push that is under way ends.
   bool has_work() const { return !empty() && !held(); }
