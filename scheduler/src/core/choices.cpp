@@ -26,7 +26,12 @@ bool batch_allows_coarse = false;
     ++run.outcome.decisions_followed;
     return *scripted;
   }
-  if (script.follow() == Follow::exact) end_schedule(Ending::diverged);
+  if (script.follow() == Follow::exact) {
+    // Unless a decision says otherwise, a load reads the newest store. So a recording outlives a
+    // memory model that left the load no choice.
+    if (choice.kind == ChoiceKind::store) return 0;
+    end_schedule(Ending::diverged);
+  }
   if (script.follow() == Follow::prefix) return current_strategy->choose(choice);
   if (choice.threads == nullptr) return 0;
   if (choice.kind == ChoiceKind::waiter) return choice.threads->first();

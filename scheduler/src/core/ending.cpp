@@ -229,10 +229,10 @@ void found_by_sanitizer(Ending ending, const Access& access, const Access& earli
   if (ending == Ending::data_race && passes_over_race(place, [=] { return place; })) return;
   open_ending(ending, "", 0);
   if (ending == Ending::data_race) run.outcome.race_site = race_signature(place);
-  if (is_recording()) {
-    recorder.trace->culprit = access;
-    recorder.trace->earlier = earlier;
-  }
+  recorder.learnt.address = earlier.address;
+  recorder.learnt.earlier_thread = earlier.thread;
+  recorder.learnt.earlier_kind = earlier.kind;
+  if (is_recording()) record_sanitizer_accesses(access, earlier);
   close_ending(place);
 }
 

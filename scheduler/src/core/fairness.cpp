@@ -87,7 +87,11 @@ bool is_out_of_patience(Thread& self, std::uint32_t unchanged, std::uint32_t sta
       fairness.spent - quarter < quarter) {
     fairness.places |= std::uint64_t{1} << (announcements.places[self.id] * 0x9e3779b1U >> 26);
   }
-  fairness.spent < fairness.next_chore ? advance_clock(kFairStepTime) : pass_time_with_chores();
+  if (fairness.spent < fairness.next_chore) {
+    advance_clock(kFairStepTime);
+  } else {
+    pass_time_with_chores();
+  }
   return true;
 }
 

@@ -17,7 +17,7 @@
 #include "core/recorder.hpp"
 #include "core/timers.hpp"
 #include "core/turns.hpp"
-#include "model/memory.hpp"
+#include "model/stores.hpp"
 #include "poolcheck/scheduler/host.hpp"
 
 namespace poolcheck::scheduler {
@@ -60,7 +60,7 @@ void reset_model(const Rules& rules) {
   forget_objects();
   reset_timers();
   reset_fairness();
-  reset_memory_model();
+  forget_fences();
 
   Thread& main = threads[0];
   main = main_at_checkpoint;

@@ -1,5 +1,7 @@
 #include "core/recorder.hpp"
 
+#include <span>
+
 #include "core/choices.hpp"
 #include "core/debugger.hpp"
 #include "core/fairness.hpp"
@@ -60,6 +62,21 @@ void begin_recording(Trace* trace, const Hindsight& expected) {
   step.cause = self.notified_at;
   if (self.wake == Wake::timed_out) step.result = StepResult::timed_out;
   if (self.wake == Wake::spurious) step.result = StepResult::spurious;
+}
+
+void record_sanitizer_accesses(const Access& culprit, const Access& earlier) {
+  Trace& trace = *recorder.trace;
+  std::uint32_t earlier_step = trace.earlier.step;
+  // A free, or an access inside libc, went by unseen: its thread's latest step is the best guess.
+  if (trace.earlier.kind == AccessKind::none) {
+    for (const Step& step : std::span(trace.steps.data(), trace.step_count)) {
+      if (step.thread == earlier.thread) earlier_step = step.number;
+    }
+  }
+  trace.culprit = culprit;
+  trace.culprit.step = run.steps;
+  trace.earlier = earlier;
+  trace.earlier.step = earlier_step;
 }
 
 void describe_access(Access& access, const Thread& self, std::uintptr_t address, std::size_t size,

@@ -41,6 +41,9 @@ void record_wake(Thread& self, const Object& object);
 void record_if_earlier_access(Thread& self, std::uintptr_t address, std::size_t size,
                               AccessKind kind, Site site);
 
+// ThreadSanitizer knows the stacks of both sides, but nothing of steps.
+void record_sanitizer_accesses(const Access& culprit, const Access& earlier);
+
 void describe_access(Access& access, const Thread& self, std::uintptr_t address, std::size_t size,
                      AccessKind kind, Site site);
 

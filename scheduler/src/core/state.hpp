@@ -168,9 +168,9 @@ struct Run {
   Thread* running = nullptr;      // Quicker to reach than `current`, but only for routine accesses.
   std::int32_t access_alarm = 0;  // An access that takes the budget below this may be a step.
   std::uint32_t changed_at = 0;   // The latest step that changed shared memory.
-  std::uint32_t wrote_own_stack_at = 0;
-  std::uint32_t progressed_at = 0;    // The latest step that made progress.
-  std::uint32_t visible_through = 0;  // Every thread sees the stores of steps up to this one.
+  std::uint32_t wrote_own_stack_at = 0;  // Never read: writing it saves a branch.
+  std::uint32_t progressed_at = 0;       // The latest step that made progress.
+  std::uint32_t visible_through = 0;     // Every thread sees the stores of steps up to this one.
 
   Tick first_tick = kTickBeforeAll + 1;  // Earlier ticks belong to earlier schedules.
 };

@@ -2,13 +2,12 @@
 // enter the modification order as they execute, and no load reads a store that has yet to run.
 #include "model/memory.hpp"
 
-#include <algorithm>
 #include <new>
 
-#include "core/choices.hpp"
 #include "core/fairness.hpp"
 #include "core/ordering.hpp"
 #include "core/recorder.hpp"
+#include "model/stores.hpp"
 
 namespace poolcheck::scheduler {
 
@@ -17,34 +16,8 @@ struct FenceClocks {
   VectorClock acquired;  // What earlier relaxed loads leave for a fence to acquire.
 };
 
-struct Store {
-  // A thread that knows of a witness, through happens-before, cannot read an older store.
-  struct Witness {
-    ThreadId thread;
-    Tick tick;
-  };
-
-  std::uint64_t value;
-  Store* older;
-  // The epoch of its latest reader, above a bit for each order with which that has loaded it.
-  std::uint64_t loads;
-  std::uint32_t step;
-  std::uint8_t size;
-  bool seen_by_seq_cst;  // Written or read by a seq_cst operation.
-  bool seen_by_all;
-  std::uint8_t witness_count;
-  std::array<Witness, 4> witnesses;  // The writer, then the readers.
-  VectorClock released;
-};
-
 namespace {
 
-// How many of its stores a location keeps.
-constexpr std::uint32_t kHistory = 4;
-
-// What seq_cst fences have passed on so far, and the seq_cst operations that they must follow.
-constinit VectorClock fenced;
-constinit VectorClock seq_cst_operations;
 // For a race detector that knows nothing of fences: it stands for whatever a fence could acquire.
 constinit char any_release = 0;
 
@@ -60,85 +33,6 @@ FenceClocks& fences_of(Thread& self) {
     self.fences = new_fence_clocks();
   }
   return *self.fences;
-}
-
-// The oldest store's place is used again once there are enough.
-Store& append_store(Object& object, std::uint64_t value, std::uint8_t size) {
-  Store* store = nullptr;
-  if (object.kept_stores < kHistory) {
-    ++object.kept_stores;
-    store = new (arena.allocate<Store>()) Store;
-  } else {
-    store = object.newest->older->older->older;
-    static_assert(kHistory == 4);
-  }
-  store->value = value;
-  store->older = std::exchange(object.newest, store);
-  store->loads = 0;
-  store->step = run.steps;
-  store->size = size;
-  store->seen_by_seq_cst = store->seen_by_all = false;
-  store->witness_count = 0;
-  return *store;
-}
-
-// A constructor, or code that is not instrumented, writes without telling us. What memory holds
-// then hides all that came before.
-Store& newest_store(Object& object, std::uint64_t value, std::uint8_t size) {
-  Store* newest = object.newest;
-  if (newest != nullptr && newest->value == value && newest->size == size) return *newest;
-  Store& initial = append_store(object, value, size);
-  initial.step = 0;
-  initial.seen_by_all = true;
-  initial.released.clear();
-  return initial;
-}
-
-void note_seq_cst(Store& store, const Thread& self, int order) {
-  if (order != __ATOMIC_SEQ_CST) return;
-  store.seen_by_seq_cst = true;
-  seq_cst_operations.set(self.id, self.tick());
-}
-
-void add_witness(Store& store, const Thread& self) {
-  if (store.seen_by_all || store.step <= run.visible_through) return;
-#pragma GCC unroll 1
-  for (std::uint8_t i = 0; i < store.witness_count; ++i) {
-    if (store.witnesses[i].thread == self.id) return;
-  }
-  if (store.witness_count == store.witnesses.size()) {
-    store.seen_by_all = true;
-  } else {
-    store.witnesses[store.witness_count++] = {self.id, self.tick()};
-  }
-}
-
-// Whether `store` hides all older ones from this load.
-bool is_inescapable(const Store& store, const Thread& self, int order) {
-  const bool seq_cst = order == __ATOMIC_SEQ_CST;
-  if (store.seen_by_all || store.step <= run.visible_through ||
-      (seq_cst && store.seen_by_seq_cst)) {
-    return true;
-  }
-#pragma GCC unroll 1
-  for (const auto [thread, tick] : std::span(store.witnesses.data(), store.witness_count)) {
-    if ((*self.clock)[thread] >= tick || (seq_cst && fenced[thread] >= tick)) return true;
-  }
-  return false;
-}
-
-Store& choose_store(Thread& self, const Object& object, int order) {
-  std::uint32_t options = 1;
-  Store* store = object.newest;
-  for (; options < object.kept_stores && !is_inescapable(*store, self, order); ++options) {
-    store = store->older;
-  }
-  if (options == 1) return *store;
-  store = object.newest;
-  for (auto distance = choose_value(self, ChoiceKind::store, options); distance > 0; --distance) {
-    store = store->older;
-  }
-  return *store;
 }
 
 // The race check comes after the acquire and before the release: both belong to this access.
@@ -162,12 +56,9 @@ void record_read(const Object& object, const Store& store) {
   }
   this_step().value = store.value;
   this_step().cause = store.step;
-  if (&store != object.newest) this_step().result = StepResult::stale;
-}
-
-std::uint64_t orders_loaded(const Store& store, const Thread& self) {
-  const std::uint64_t orders = store.loads ^ self.epoch;
-  return orders < 2U << __ATOMIC_SEQ_CST ? orders : 0;
+  if (&store == object.newest) return;
+  this_step().result = StepResult::stale;
+  this_step().missed = object.newest->step;
 }
 
 [[gnu::noinline, gnu::flatten]] std::uint64_t read_anew(Thread& self, Object& object, Read read) {
@@ -175,10 +66,8 @@ std::uint64_t orders_loaded(const Store& store, const Thread& self) {
   Store& store = run.rules.weak_memory && !read.must_be_newest
                      ? choose_store(self, object, read.order)
                      : newest;
-  note_seq_cst(store, self, read.order);
-  add_witness(store, self);
+  note_load(store, self, read.order);
   acquire_store(self, object, store, read.order);
-  store.loads = self.epoch | orders_loaded(store, self) | 1U << read.order;
   record_read(object, store);
   check_atomic_access(self, object, read.size, read.access);
   return store.value;
@@ -186,7 +75,7 @@ std::uint64_t orders_loaded(const Store& store, const Thread& self) {
 
 void write_store(Thread& self, Object& object, const Write& write, bool is_update) {
   const Store& previous = *object.newest;
-  Store& store = append_store(object, write.after, write.size);
+  Store& store = append_store(self, object, write.after, write.size, write.order);
   if (releases(write.order)) {
     store.released.assign(*self.clock);
   } else if (self.fences != nullptr) {
@@ -200,8 +89,6 @@ void write_store(Thread& self, Object& object, const Write& write, bool is_updat
                 : previous.witness_count != 0 && previous.witnesses[0].thread == self.id) {
     store.released.join(previous.released);
   }
-  note_seq_cst(store, self, write.order);
-  store.witnesses[store.witness_count++] = {self.id, self.tick()};
   if (releases(write.order) || (self.fences != nullptr && self.fences->released[self.id] != 0)) {
     advance_tick(self);
     engine::released(&object.newest);
@@ -215,8 +102,8 @@ void write_store(Thread& self, Object& object, const Write& write, bool is_updat
 // A load that repeats one of the thread's own, as in a spin, has no choice and learns nothing.
 [[gnu::flatten]] std::uint64_t read_location(Thread& self, Object& object, Read read) {
   const Store* newest = object.newest;
-  const bool repeats = newest != nullptr && (orders_loaded(*newest, self) >> read.order & 1) != 0 &&
-                       newest->value == read.newest && newest->size == read.size;
+  const bool repeats = newest != nullptr && has_loaded(*newest, self, read.order) &&
+                       newest->holds(read.newest, read.size);
   if (!repeats) return read_anew(self, object, read);
   record_read(object, *newest);
   check_atomic_access(self, object, read.size, read.access);
@@ -243,21 +130,11 @@ void apply_fence(Thread& self, int order) {
     fences_of(self).acquired.pass_to(*self.clock);
     engine::acquired(&any_release);
   }
-  if (order == __ATOMIC_SEQ_CST) {
-    seq_cst_operations.pass_to(*self.clock);
-    acquire_from(self, fenced);
-    fenced.join(*self.clock);
-    engine::released(&fenced);
-  }
+  if (order == __ATOMIC_SEQ_CST) note_seq_cst_fence(self);
   if (releases(order)) {
     fences_of(self).released.assign(*self.clock);
     advance_tick(self);
   }
-}
-
-void reset_memory_model() {
-  fenced = {};
-  seq_cst_operations = {};
 }
 
 }  // namespace poolcheck::scheduler

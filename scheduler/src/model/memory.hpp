@@ -1,5 +1,5 @@
 // The memory model: what atomics, fences and futex checks see and order. The program's memory
-// always holds the newest store; this keeps the few before it, and who may still read them.
+// always holds the newest store, and stores.hpp the few before it.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +30,5 @@ void write_location(Thread& self, Object& object, const Write& write);
 // A read-modify-write.
 void update_location(Thread& self, Object& object, const Write& write);
 void apply_fence(Thread& self, int order);
-
-void reset_memory_model();
 
 }  // namespace poolcheck::scheduler

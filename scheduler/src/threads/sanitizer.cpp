@@ -6,6 +6,7 @@
 #include "core/engine.hpp"
 #include "core/interpose.hpp"
 #include "core/mapped.hpp"
+#include "core/recorder.hpp"
 #include "poolcheck/scheduler/sanitizer_report.hpp"
 
 #pragma GCC visibility push(default)
@@ -53,7 +54,6 @@ Access in_our_terms(Access access) {
   const std::size_t number = access.thread;
   access.thread =
       number != 0 && number <= slot_by_creation.size() ? slot_by_creation[number - 1] : 0;
-  access.step = access.thread == current->id ? run.steps : 0;
   return access;
 }
 
@@ -83,9 +83,10 @@ void engine::check_atomic_access(Thread& self, std::uintptr_t address, std::size
   check_access(self, address, size, kind, self.pending.site);
 }
 
-void engine::check_access(Thread& /*self*/, std::uintptr_t address, std::size_t size,
-                          AccessKind kind, Site site) {
+void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
+                          Site site) {
   if (!run.rules.memory_checks) return;
+  if (is_recording()) record_if_earlier_access(self, address, size, kind, site);
   auto* bytes = reinterpret_cast<char*>(address);
   auto* caller = reinterpret_cast<void*>(site);
   if (kind == AccessKind::read || kind == AccessKind::write) {

@@ -1,6 +1,11 @@
 // The memory model. A case's exit status packs what its loads saw, one bit or digit each, so its
 // outcomes list all that is allowed: a forbidden result fails it as surely as a missing one.
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <cstdint>
 
 #include "case.hpp"
 #include "together.hpp"
@@ -123,6 +128,98 @@ POOLCHECK_CASE(StoreBufferingFenceAgainstSeqCst, "1, 2, 3", "weak") {
         second = x.load(kSeqCst);
       });
   return 2 * first + second;
+}
+
+// A producer that publishes work and then counts the sleepers, with no fence in between.
+POOLCHECK_CASE(AFenceDoesNotMakeUpForTheOtherSides, "0, 1, 2, 3", "weak") {
+  std::atomic<int> work{0};
+  std::atomic<int> sleepers{0};
+  int first = 0;
+  int second = 0;
+  together(
+      [&] {
+        work.store(1, kRelease);
+        first = sleepers.load(kSeqCst);
+      },
+      [&] {
+        sleepers.fetch_add(1, kSeqCst);
+        fence<kSeqCst>();
+        second = work.load(kSeqCst);
+      });
+  return 2 * first + second;
+}
+
+// The second thread's fence binds the third, which it releases.
+POOLCHECK_CASE(AFenceBindsWhoeverKnowsOfIt, "0", "weak") {
+  std::atomic<int> x{0};
+  std::atomic<int> y{0};
+  std::atomic<bool> relay{false};
+  bool missed_y = false;
+  bool missed_x = false;
+  together(
+      [&] {
+        x.store(1, kSeqCst);
+        missed_y = y.load(kSeqCst) == 0;
+      },
+      [&] {
+        y.store(1, kRelaxed);
+        fence<kSeqCst>();
+        relay.store(true, kRelaxed);
+      },
+      [&] { missed_x = relay.load(kAcquire) && x.load(kRelaxed) == 0; });
+  return missed_x && missed_y ? 1 : 0;
+}
+
+POOLCHECK_CASE(FencesOrderIndependentReads, "0", "weak") {
+  std::atomic<int> x{0};
+  std::atomic<int> y{0};
+  bool x_first = false;
+  bool y_first = false;
+  const auto sees_first = [](std::atomic<int>& one, std::atomic<int>& other) {
+    const int seen = one.load(kRelaxed);
+    fence<kSeqCst>();
+    return seen == 1 && other.load(kRelaxed) == 0;
+  };
+  together([&] { x.store(1, kRelaxed); }, [&] { y.store(1, kRelaxed); },
+           [&] { x_first = sees_first(x, y); }, [&] { y_first = sees_first(y, x); });
+  return x_first && y_first ? 1 : 0;
+}
+
+// The writer's fence, and its seq_cst load, come too early to publish anything.
+POOLCHECK_CASE(SeqCstPublishesNothingByItself, "0, race", "weak fibers-only") {
+  int data = 0;
+  std::atomic<bool> flag{false};
+  int seen = 0;
+  together(
+      [&] {
+        fence<kSeqCst>();
+        data = flag.load(kSeqCst) ? 2 : 1;
+        flag.store(true, kRelaxed);
+      },
+      [&] {
+        if (!flag.load(kRelaxed)) return;
+        fence<kSeqCst>();
+        seen = data;
+      });
+  return seen;
+}
+
+POOLCHECK_CASE(AFutexMayBeHalfOfAnAtomic, "1", "weak") {
+  int data = 0;
+  std::atomic<std::uint64_t> state{0};
+  int seen = 0;
+  together(
+      [&] {
+        data = 1;
+        state.fetch_add(1, kRelease);
+        syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1);
+      },
+      [&] {
+        while (state.load(kAcquire) == 0)
+          syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, 0, nullptr);
+        seen = data;
+      });
+  return seen;
 }
 
 POOLCHECK_CASE(ReadsOfOnePlaceNeverGoBack, "0, 1, 2, 11, 12, 22", "weak") {

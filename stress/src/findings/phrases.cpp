@@ -35,8 +35,9 @@ std::string notify_phrase(const scheduler::Step& step, const std::string& object
 std::string load_phrase(const scheduler::Step& step, const std::string& object) {
   std::string action = "loads " + object + shown_value(": ", step.value);
   if (step.result != StepResult::stale) return action;
-  return action + (step.cause == 0 ? ", an old value"
-                                   : fmt::format(", the old value from step {}", step.cause));
+  return fmt::format("{} from {}, not step {}'s newer value", action,
+                     step.cause == 0 ? "the start" : fmt::format("step {}", step.cause),
+                     step.missed);
 }
 
 }  // namespace

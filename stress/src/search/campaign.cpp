@@ -207,10 +207,13 @@ void Campaign::count_run_of(const WorkerProcess& worker) {
 }
 
 void Campaign::publish(Finding finding) {
+  const auto depends_on_timing = [](const Step& step) {
+    return step.preempts || step.fault || step.result == word(scheduler::StepResult::stale);
+  };
   settled_ = settled_ || (options_.fail_fast && !finding.known);
   if (subject_.kind == SubjectKind::program && finding.first_schedule == 1 &&
       finding.invariant == properties::info(Invariant::no_crash).name && finding.replays_exactly &&
-      std::ranges::none_of(finding.steps, &Step::preempts) && sought_ == nullptr) {
+      std::ranges::none_of(finding.steps, depends_on_timing) && sought_ == nullptr) {
     note(finding.id +
          " needs no preemption, so it may not depend on timing. The program's standard input is "
          "empty.");

@@ -9,8 +9,10 @@ std::string claim(std::uint32_t bound, const Session& session, std::size_t scena
   const std::string scope = !session.is_pool() ? ""
                             : scenarios == 1   ? " of the fixed scenario"
                                                : fmt::format(" of {} fixed scenarios", scenarios);
-  return fmt::format("no violation in any schedule{} up to {} preemption{}", scope, bound,
-                     bound == 1 ? "" : "s");
+  // No thread is preempted at a plain access, which only a race could tell.
+  return fmt::format("no violation in any schedule{} up to {} preemption{}{}", scope, bound,
+                     bound == 1 ? "" : "s",
+                     session.rules.race_checks ? "" : ", unless through a data race");
 }
 
 }  // namespace

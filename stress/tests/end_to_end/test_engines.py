@@ -1,7 +1,7 @@
 """The engines on real threads, and how one engine hands over to the next."""
 import unittest
 
-from harness import HELD, INCONCLUSIVE, VIOLATED
+from harness import COUNTER, HELD, INCONCLUSIVE, VIOLATED
 from subjects import PROGRAMS, SupervisorTest, functions
 
 
@@ -26,6 +26,14 @@ class Engines(SupervisorTest):
                                      {0, 1})
                     ids.add(finding["id"])
         self.assertEqual(len(ids), 1)
+
+    def test_a_race_between_two_children_names_both(self):
+        self.write("race.c", COUNTER.replace("  add(0);", "  pthread_t other;\n  pthread_create(&other, 0, add, 0);"))
+        report = self.report("run", "race.c", "--engine", "tsan", "--fail-fast", status=VIOLATED)
+        sides = [self.only_finding(report)[side] for side in ("earlier", "culprit")]
+        self.assertEqual({side["thread"] for side in sides}, {1, 2})
+        self.assertLess(0, sides[0]["after_step"])
+        self.assertLess(sides[0]["after_step"], sides[1]["after_step"])
 
     def test_native_shows_where_a_program_crashed_or_hung(self):
         crash = self.only_finding(self.mishap("crash", engine="native", schedules=2, status=VIOLATED))

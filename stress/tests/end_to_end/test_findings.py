@@ -33,6 +33,11 @@ class Programs(SupervisorTest):
         unfinished = self.mishap("fine", "--exhaustive", schedules=2, status=INCONCLUSIVE)
         self.assertIn("ran out of schedules", unfinished["reason"])
 
+    def test_a_proof_that_overlooks_races_says_so(self):
+        for options in ("--skip", "no-data-race"), ("--memory-checks", "off"):
+            proof = self.mishap("race", "--exhaustive", *options, status=HELD)
+            self.assertIn("unless through a data race", " ".join(proof["notes"]))
+
     def test_each_ending_breaks_its_own_invariant(self):
         for mode, invariant, function in [
                 ("race", "no-data-race", "add_apple"), ("crash", "no-crash", "crash"),

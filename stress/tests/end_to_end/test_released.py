@@ -43,6 +43,11 @@ class Released(Searching):
                 recorded = json.loads((RELEASED / name).read_text())["id"]
                 self.assertTrue(self.only_finding(report)["id"].startswith(recorded))
 
+    def test_a_replay_file_outlives_a_memory_model_that_allowed_less(self):
+        report = self.report("replay", RELEASED / "0.2.0/fence-replay.json", "--directory", PROGRAMS,
+                             status=VIOLATED)
+        self.assertIn("decision for decision", report["notes"][0])
+
     def test_a_report_is_read_whole(self):
         for path in sorted(RELEASED.glob("*/report.json")):
             with self.subTest(path.parent.name):

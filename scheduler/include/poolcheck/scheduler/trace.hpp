@@ -57,7 +57,8 @@ struct Step {
   std::uint8_t memory_order;  // As std::memory_order, for atomics and fences.
   bool preempts;
   ObjectId object;
-  std::uint32_t cause;  // wake: the step that notified. load: the step that stored. Else 0.
+  std::uint32_t cause;   // wake: the step that notified. load: the step that stored. Else 0.
+  std::uint32_t missed;  // Of a stale load: the step of the newest store.
   std::uintptr_t address;
   std::uint64_t value;       // Loaded or stored.
   std::int64_t nanoseconds;  // Virtual time.
