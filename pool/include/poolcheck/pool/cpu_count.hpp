@@ -1,4 +1,4 @@
-// How many threads this process can really run at once.
+// How many threads this process can really run at once, and where this one runs.
 #pragma once
 
 #include <algorithm>
@@ -25,6 +25,15 @@ inline std::size_t affinity_cpus() {
   }
 #endif
   return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+// Always 0 where the system does not say.
+inline int current_cpu() {
+#ifdef __linux__
+  return sched_getcpu();
+#else
+  return 0;
+#endif
 }
 
 // Empty if it cannot be read. Uses stdio because <fstream> is slow to compile.

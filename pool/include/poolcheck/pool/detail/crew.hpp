@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <functional>
@@ -13,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "poolcheck/pool/cpu_count.hpp"
 #include "poolcheck/pool/detail/event.hpp"
 #include "poolcheck/pool/detail/meter.hpp"
 #include "poolcheck/pool/detail/places.hpp"
@@ -27,10 +29,12 @@ struct alignas(kFalseSharingRange) Seat {
   const std::size_t index;
   Tally tally{false};
   Places places;
+  std::size_t streak = 0;           // The jobs that it last ran in a row. Fixed while it sleeps.
   std::atomic<bool> asleep{false};  // Written under the crew's mutex.
   Event wake;
   // Guarded by the crew's mutex.
   std::thread thread;
+  int cpu = 0;  // Where it fell asleep.
   bool occupied = false;
   bool hiring = false;  // Somebody is creating its thread.
 };
@@ -151,6 +155,7 @@ class Crew {
     if (surplus() || queue_.finished()) return dismiss(lock);
     account();
     seat.asleep = true;
+    seat.cpu = current_cpu();
     sleepers_.push_back(&seat);
     publish();
     searching_.fetch_sub(1);
@@ -275,8 +280,19 @@ class Crew {
   // The latest sleeper has the warmest cache, and choosing it lets the others expire.
   Seat& rouse_one() { return rouse(sleepers_.end() - 1); }
 
+  // A submitter and a worker that take turns on one CPU pay two context switches for each job, and
+  // a busy system never parts them. A sleeper on another CPU can spin instead.
+  Seat& rouse_partner() {
+    constexpr std::chrono::microseconds kJustNow(20);
+    if (Clock::now() - accounted_ > kJustNow || sleepers_.back()->streak != 1) return rouse_one();
+    const int here = current_cpu();
+    const auto is_elsewhere = [here](const Seat* seat) { return seat->cpu != here; };
+    const auto other = std::find_if(sleepers_.rbegin(), sleepers_.rend(), is_elsewhere);
+    return other == sleepers_.rend() ? rouse_one() : rouse(other.base() - 1);
+  }
+
   void wake_one(Lock& lock) {
-    Seat& seat = rouse_one();
+    Seat& seat = rouse_partner();
     lock.unlock();
     seat.wake.notify_all();
   }

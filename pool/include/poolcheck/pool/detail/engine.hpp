@@ -236,6 +236,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
       crew.start_searching();
     }
     activity.leave();
+    seat.streak = streak;
     // A worker at the heels of a stream of jobs would take each slot from under its producer.
     if (streak > 1 && max_spinners_ != 0) relax_cpu(kGiveWay);
   }
