@@ -64,7 +64,7 @@ void begin_recording(Trace* trace, const Hindsight& expected) {
   if (self.wake == Wake::spurious) step.result = StepResult::spurious;
 }
 
-void record_sanitizer_accesses(const Access& culprit, const Access& earlier) {
+void record_sanitizer_accesses(const Access& later, const Access& earlier) {
   Trace& trace = *recorder.trace;
   std::uint32_t earlier_step = trace.earlier.step;
   // A free, or an access inside libc, went by unseen: its thread's latest step is the best guess.
@@ -73,7 +73,7 @@ void record_sanitizer_accesses(const Access& culprit, const Access& earlier) {
       if (step.thread == earlier.thread) earlier_step = step.number;
     }
   }
-  trace.culprit = culprit;
+  trace.culprit = later;
   trace.culprit.step = run.steps;
   trace.earlier = earlier;
   trace.earlier.step = earlier_step;

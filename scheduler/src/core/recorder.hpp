@@ -42,7 +42,7 @@ void record_if_earlier_access(Thread& self, std::uintptr_t address, std::size_t 
                               AccessKind kind, Site site);
 
 // ThreadSanitizer knows the stacks of both sides, but nothing of steps.
-void record_sanitizer_accesses(const Access& culprit, const Access& earlier);
+void record_sanitizer_accesses(const Access& later, const Access& earlier);
 
 void describe_access(Access& access, const Thread& self, std::uintptr_t address, std::size_t size,
                      AccessKind kind, Site site);
