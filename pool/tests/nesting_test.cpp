@@ -117,6 +117,46 @@ TEST(PoolNesting, FinishedLoopsLeaveRoomForTasksAndNoDeadLetters) {
   }
 }
 
+TEST(PoolNesting, HelpersTakeNoQuotaAndNeverTheOnlyPlaceOfABusyPool) {
+  for (const PoolOptions& options :
+       {PoolOptions{.workers = 3, .tenant_quota = 1}, PoolOptions{.workers = 3, .capacity = 1}}) {
+    ThreadPool pool(options);
+    const Gate gate;
+    gate.occupy(pool, 3);
+    parallel_for(pool, 0, 10, [](int /*index*/) {});
+    EXPECT_TRUE(pool.try_post(nothing));
+  }
+}
+
+TEST(PoolNesting, AStopEndsAForkBetweenItsHalves) {
+  ThreadPool pool({.workers = 1});
+  std::stop_source stop;
+  auto fork = pool.submit({.stop = stop.get_token()}, [&] {
+    parallel_invoke(
+        pool, [&] { stop.request_stop(); }, [] { ADD_FAILURE(); });
+  });
+  EXPECT_EQ(cancel_reason(fork), CancelReason::stop_requested);
+}
+
+TEST(PoolNesting, ALoopOnAnotherPoolStopsWithItsCaller) {
+  ThreadPool callers({.workers = 1});
+  ThreadPool helpers({.workers = 2});
+  std::stop_source stop;
+  const Gate gate;
+  std::atomic<int> parts = 0;
+  auto loop = callers.submit({.stop = stop.get_token()}, [&] {
+    parallel_for(helpers, 0, 32, [&](int /*index*/) {
+      ++parts;
+      gate.task()();
+    });
+  });
+  gate.await_arrivals(2);
+  stop.request_stop();
+  gate.open();
+  EXPECT_EQ(cancel_reason(loop), CancelReason::stop_requested);
+  EXPECT_EQ(parts, 2);
+}
+
 TEST(PoolNesting, ALoopGetsHelpOnceThePoolResumes) {
   ThreadPool pool({.workers = 2});
   pool.pause();

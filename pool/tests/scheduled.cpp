@@ -194,7 +194,10 @@ void an_outside_loop_outlives_a_cancel() {
   ThreadPool pool({.workers = 3, .spin = 1});
   const std::jthread canceller([&] { pool.cancel(); });
   int visits[4] = {};
-  parallel_for(pool, 0, 4, [&](int i) { ++visits[i]; });
+  parallel_for(pool, 0, 2, [&](int i) {
+    parallel_invoke(
+        pool, [&] { ++visits[2 * i]; }, [&] { ++visits[2 * i + 1]; });
+  });
   for (const int count : visits) EXPECT(count == 1);
   expect_balanced(pool);
 }

@@ -41,6 +41,26 @@ TEST(PoolWorkers, ALazyPoolStartsEveryWorkerBeforeItRefuses) {
   }
 }
 
+TEST(PoolWorkers, ATimeoutEndsTheWaitForANewWorker) {
+  const Gate* late = nullptr;
+  ThreadPool pool({.workers = 1,
+                   .capacity = 1,
+                   .max_workers = 2,
+                   .thread_factory = [&](std::size_t index, std::function<void()> body) {
+                     if (index == 0) return std::thread(std::move(body));
+                     return std::thread([wait = late->task(), body = std::move(body)] {
+                       wait();
+                       body();
+                     });
+                   }});
+  const Gate gate;
+  late = &gate;
+  gate.occupy(pool);
+  pool.post(nothing);
+  EXPECT_EQ(refusal_reason(pool.try_post({.timeout = std::chrono::milliseconds(1)}, nothing)),
+            RefusalReason::timed_out);
+}
+
 TEST(PoolWorkers, ResizeGrowsAtOnceAndShrinksAsTasksEnd) {
   ThreadPool pool({.workers = 1});
   for (int round = 0; round < 3; ++round) {

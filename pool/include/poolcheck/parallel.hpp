@@ -50,8 +50,9 @@ void parallel_invoke(ThreadPool& pool, Left&& left, Right&& right) {
       part == 0 ? static_cast<void>(left()) : static_cast<void>(right());
     });
   } else {
-    this_task::throw_if_stopped();
+    pool::Frame::throw_if_loop_stopped();
     left();
+    pool::Frame::throw_if_loop_stopped();
     right();
   }
 }

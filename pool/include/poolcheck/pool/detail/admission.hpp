@@ -105,11 +105,11 @@ class Admission {
     const std::uint64_t departures = engine_->crew.departures();
     if (queue_.has_room(task_)) return true;
     if (!engine_->crew.grow()) return false;
-    engine_->room.wait([&] {
+    const auto has_moved = [&] {
       return queue_.popped() != popped || queue_.closed() || queue_.held() ||
              engine_->crew.departures() != departures;
-    });
-    return true;
+    };
+    return engine_->room.wait(has_moved, limit_);
   }
 
   // One of the pool's own tasks waits only while the pool is paused, and then helps.

@@ -5,10 +5,12 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <functional>
 #include <memory>
 #include <new>
+#include <stop_token>
 #include <utility>
 
 #include "poolcheck/thread_pool.hpp"
@@ -27,7 +29,7 @@ class Batch {
     bool has_rallied = false;
     do {
       if (helpers > 0) helpers -= invite(batch, link, std::min(helpers, batch->parts_left()));
-    } while (batch->run_next_part(has_rallied, this_task::throw_if_stopped));
+    } while (batch->run_next_part(has_rallied));
     if (!batch->end_->spin_until_ready()) {
       // Another worker may use this one's share of the CPUs, perhaps on those very parts.
       const BlockingRegion waiting;
@@ -63,9 +65,13 @@ class Batch {
     Outcome run(Frame& frame) {
       batch->core_.queued_helpers.fetch_sub(1);
       if (link) frame.link = &link;
-      bool has_rallied = false;
-      while (!frame.stop_requested() && batch->run_next_part(has_rallied, [] {})) {
-      }
+      frame.helping = &batch->stop_;
+      auto help = [&] {
+        bool has_rallied = false;
+        while (!frame.stop_requested() && batch->run_next_part(has_rallied)) {
+        }
+      };
+      call_task(help, &frame);
       return Outcome::completed;
     }
     Outcome abandon(CancelReason /*reason*/) const {
@@ -82,12 +88,16 @@ class Batch {
   // them all costs a system call each, which only a batch that has lasted this long can repay.
   static constexpr std::chrono::microseconds kWorthARally{10};
 
-  // Returns how many it queued. Helpers outlast their batch, so only a few may wait at a time, or
-  // they would crowd tasks out.
+  static constexpr std::uint64_t kHelpersTenant = UINT64_MAX;
+
+  // Returns how many it queued. Helpers outlast their batch and could crowd tasks out, so only a
+  // few may wait, unless a worker is about to clear them away.
   static std::size_t invite(const std::shared_ptr<Batch>& self, const StopLink::Ptr& link,
                             std::size_t wanted) noexcept {
     Core& core = self->core_;
-    const std::size_t most = std::min(core.crew.core(), (core.options.capacity + 1) / 2);
+    const std::size_t half = core.options.capacity / 2;
+    const std::size_t most =
+        core.crew.has_idle() ? core.options.capacity - half : std::min(core.crew.core(), half);
     if (core.queue.held() || core.queued_helpers.load() >= most) return 0;
     std::size_t invited = 0;
     // The first worker to be woken may take this CPU, so it must find the rest already invited.
@@ -106,7 +116,7 @@ class Batch {
   static bool try_to_queue(Core& core, Helper helper) noexcept {
     try {
       Job job(std::in_place_type<Helper>, std::move(helper));
-      return core.enqueue(job, {}) == Push::accepted;
+      return core.enqueue(job, {.tenant = kHelpersTenant}) == Push::accepted;
     } catch (const std::bad_alloc&) {
       return false;
     }
@@ -115,7 +125,7 @@ class Batch {
   std::size_t parts_left() const { return parts_ - std::min(parts_, next_.load()); }
 
   // False if none was left.
-  bool run_next_part(bool& has_rallied, void (*check)()) noexcept {
+  bool run_next_part(bool& has_rallied) noexcept {
     const std::size_t part = next_.fetch_add(1);
     if (part >= parts_) return false;
     // Any thread may be the one to do it, since a helper may have taken the caller's CPU.
@@ -124,7 +134,7 @@ class Batch {
       core_.crew.call_for_backlog();
     }
     try {
-      check();
+      if (stop_.stop_requested()) throw Cancelled();
       if (!failed_.load()) part_(part);
     } catch (...) {
       if (!failed_.exchange(true)) error_ = std::current_exception();
@@ -136,6 +146,8 @@ class Batch {
   Core& core_;  // Whoever runs a part holds a share in it.
   const std::size_t parts_;
   const std::function<void(std::size_t)> part_;
+  const std::stop_token stop_ =
+      Frame::innermost() ? Frame::innermost()->loop_stop_token() : std::stop_token();
   const Deadline rally_at_;
   std::atomic<std::size_t> next_{0};
   std::atomic<std::size_t> unfinished_;

@@ -95,6 +95,7 @@ class Engine : public Host, public Crew::Employer, public std::enable_shared_fro
     const std::uint64_t started_at = queued_at != 0 ? Sampler::now() : 0;
     const Outcome outcome = run_contained(job, frame);
     frame.link = nullptr;
+    frame.helping = nullptr;
     if (queued_at != 0 && outcome != Outcome::spent) sampler_.record(queued_at, started_at);
     job.reset();
     frame.tally.count(outcome);

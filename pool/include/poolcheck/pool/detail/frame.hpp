@@ -52,13 +52,23 @@ class Frame {
   std::stop_token stop_token() const { return link ? (*link)->token() : host.stop_token(); }
   bool stop_requested() const { return link ? (*link)->stop_requested() : host.stop_requested(); }
 
+  // A loop stops with the task that called it, whichever thread runs the part.
+  std::stop_token loop_stop_token() const { return helping ? *helping : stop_token(); }
+  static void throw_if_loop_stopped() {
+    const Frame* frame = innermost_;
+    if (frame == nullptr) return;
+    if (frame->helping ? frame->helping->stop_requested() : frame->stop_requested())
+      throw Cancelled();
+  }
+
   Host& host;
   PoolObserver* const observer;
   const std::size_t worker;
   Tally& tally;
-  const StopLink::Ptr* link = nullptr;  // The running task's, if it has one.
-  Places* places = nullptr;             // The worker's, if its children may use them.
-  unsigned depth = 0;                   // Tasks below this one that a full queue made it run.
+  const StopLink::Ptr* link = nullptr;       // The running task's, if it has one.
+  const std::stop_token* helping = nullptr;  // The stop of the loop that it helps with, if any.
+  Places* places = nullptr;                  // The worker's, if its children may use them.
+  unsigned depth = 0;                        // Tasks below this one that a full queue made it run.
   bool blocking = false;
 
  private:

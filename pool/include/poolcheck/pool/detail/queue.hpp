@@ -98,7 +98,9 @@ class Queue {
     return lanes_.room_for(task) == Push::accepted;
   }
 
-  std::size_t size() const { return ring_.size() + lanes_size_.load(); }
+  std::size_t size() const {
+    return std::min(ring_.size(), options_.capacity) + lanes_size_.load();
+  }
   bool empty() const { return lanes_size_.load() == 0 && (!uses_ring_ || ring_.size() == 0); }
   // A job may be taken, now or as soon as a push that is under way ends.
   bool has_work() const { return !empty() && !held(); }
@@ -117,7 +119,7 @@ class Queue {
 
   QueueState state() const {
     const std::lock_guard lock(mutex_);
-    return {.size = std::min(ring_.size(), options_.capacity) + lanes_.size(),
+    return {.size = size(),
             .capacity = options_.capacity,
             .bytes = lanes_.bytes(),
             .max_bytes = options_.max_bytes};
