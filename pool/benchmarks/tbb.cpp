@@ -2,17 +2,15 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
 
 #include "workloads.hpp"
 
 namespace poolcheck::pool::bench {
 namespace {
 
-// oneTBB takes tasks in two ways, and both are measured: an arena's shared queue, and a task
-// group, which uses the submitting thread's own deque.
-template <bool Grouped>
-struct Tbb : Peer<Tbb<Grouped>> {
+// Tasks go through an arena's shared queue. A task group need not run a task until someone waits
+// for the group, so it now and then hangs a producer that waits for a future instead.
+struct Tbb : Peer<Tbb> {
   static constexpr int kProducers = 4;
 
   explicit Tbb(std::size_t workers)
@@ -21,12 +19,8 @@ struct Tbb : Peer<Tbb<Grouped>> {
         team(static_cast<int>(workers)) {
     loop(256, workers, [](int /*index*/) { burn(1000); });  // Warms `team` up.
   }
-  ~Tbb() {
-    arena.execute([this] { group.wait(); });
-  }
 
-  void produce(auto producer) { Grouped ? arena.execute(producer) : producer(); }
-  void post(auto task) { Grouped ? group.run(std::move(task)) : arena.enqueue(std::move(task)); }
+  void post(auto task) { arena.enqueue(std::move(task)); }
   void loop(int count, std::size_t /*workers*/, auto body) {
     team.execute([&] { tbb::parallel_for(0, count, body); });
   }
@@ -34,7 +28,6 @@ struct Tbb : Peer<Tbb<Grouped>> {
   tbb::global_control limit;
   tbb::task_arena arena;
   tbb::task_arena team;  // For work in which the caller is one of the workers.
-  tbb::task_group group;
 };
 
 int fibonacci(int n) {
@@ -48,12 +41,10 @@ int fibonacci(int n) {
 }  // namespace
 
 void add_tbb() {
-  add_common<Tbb<false>>("oneTBB-arena");
-  add_bounded<Tbb<false>>("oneTBB-arena");
-  add_common<Tbb<true>>("oneTBB-group");
-  add_bounded<Tbb<true>>("oneTBB-group");
+  add_common<Tbb>("oneTBB");
+  add_bounded<Tbb>("oneTBB");
   for (const char* work : {"fork-join", "fork-join-by-futures"}) {
-    add_fork_join<Tbb<true>>(work, "oneTBB-group", [](Tbb<true>& pool, int n) {
+    add_fork_join<Tbb>(work, "oneTBB", [](Tbb& pool, int n) {
       return pool.team.execute([n] { return fibonacci(n); });
     });
   }

@@ -49,11 +49,6 @@ class Countdown {
 template <class Pool>
 class Peer {
  public:
-  template <class Producer>
-  void produce(Producer producer) {
-    producer();
-  }
-
   template <class F>
   auto submit(F task) {
     // Some pools take only copyable tasks.
@@ -124,18 +119,16 @@ inline void require(bool holds) {
 }
 
 // `post` is given each task, which burns `steps`.
-template <class Pool, class Post>
-double flood(Pool& pool, int producers, int tasks, int steps, Post post) {
+template <class Post>
+double flood(int producers, int tasks, int steps, Post post) {
   Countdown done(tasks);
   const auto produce = [&] {
-    pool.produce([&] {
-      for (int i = 0; i < tasks / producers; ++i) {
-        post([&done, steps] {
-          burn(steps);
-          done.count();
-        });
-      }
-    });
+    for (int i = 0; i < tasks / producers; ++i) {
+      post([&done, steps] {
+        burn(steps);
+        done.count();
+      });
+    }
   };
   return seconds_each(tasks, [&] {
     std::vector<std::jthread> others;
@@ -151,13 +144,11 @@ double futures(Pool& pool, int batches, int batch) {
   std::vector<decltype(pool.submit(task))> pending;
   int sum = 0;
   const double seconds = seconds_each(batches * batch, [&] {
-    pool.produce([&] {
-      for (int round = 0; round < batches; ++round) {
-        for (int i = 0; i < batch; ++i) pending.push_back(pool.submit(task));
-        for (auto& future : pending) sum += future.get();
-        pending.clear();
-      }
-    });
+    for (int round = 0; round < batches; ++round) {
+      for (int i = 0; i < batch; ++i) pending.push_back(pool.submit(task));
+      for (auto& future : pending) sum += future.get();
+      pending.clear();
+    }
   });
   require(sum == batches * batch);
   return seconds;
@@ -172,13 +163,11 @@ double wake_up(Pool& pool) {
     Hogs::rest(std::chrono::milliseconds(2));
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     Countdown done(1);
-    pool.produce([&] {
-      pool.post([&, posted = Clock::now()] {
-        delay = std::chrono::duration<double>(Clock::now() - posted).count();
-        done.count();
-      });
-      done.wait();
+    pool.post([&, posted = Clock::now()] {
+      delay = std::chrono::duration<double>(Clock::now() - posted).count();
+      done.count();
     });
+    done.wait();
   }
   std::sort(delays.begin(), delays.end());
   return delays[delays.size() / 2];
@@ -193,7 +182,7 @@ inline double cpu_while_idle() {
 // Starts the workers of a pool that starts them lazily.
 template <class Pool>
 void warm_up(Pool& pool) {
-  flood(pool, 1, 256, 1000, [&](auto task) { pool.post(task); });
+  flood(1, 256, 1000, [&](auto task) { pool.post(task); });
 }
 
 // `work` gets a fresh, warm pool.
@@ -209,7 +198,7 @@ void add_work(const char* work_name, const char* pool_name, Work work) {
 template <class Pool>
 void add_bounded(const char* name) {
   add_work<Pool>("blocking-64", name, [](Pool& pool, std::size_t /*workers*/) {
-    return flood(pool, 1, 10'000, 0, [&](auto task) { pool.post_bounded(task); });
+    return flood(1, 10'000, 0, [&](auto task) { pool.post_bounded(task); });
   });
 }
 
@@ -228,7 +217,7 @@ template <class Pool>
 void add_floods(const char* name) {
   const auto add_flood = [name](const char* work, int producers, int tasks, int steps) {
     add_work<Pool>(work, name, [=](Pool& pool, std::size_t /*workers*/) {
-      return flood(pool, producers, tasks, steps, [&](auto task) { pool.post(task); });
+      return flood(producers, tasks, steps, [&](auto task) { pool.post(task); });
     });
   };
   add_flood("empty-1-producer", 1, kLargestFlood, 0);
