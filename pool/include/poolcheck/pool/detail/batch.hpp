@@ -101,14 +101,14 @@ class Batch {
     if (core.queue.held() || core.queued_helpers.load() >= most) return 0;
     std::size_t invited = 0;
     // The first worker to be woken may take this CPU, so it must find the rest already invited.
-    core.crew.start_searching();
+    if (wanted > 1) core.crew.start_searching();
     for (; invited < wanted; ++invited) {
       if (core.queued_helpers.fetch_add(1) >= most || !try_to_queue(core, {self, link})) {
         core.queued_helpers.fetch_sub(1);
         break;
       }
     }
-    core.crew.stop_searching();
+    if (wanted > 1) core.crew.stop_searching();
     return invited;
   }
 
