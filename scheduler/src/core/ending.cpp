@@ -135,6 +135,13 @@ void blame(std::uintptr_t address, std::size_t size, AccessKind kind, Site site)
                   site);
 }
 
+// The other side of the failure, for the next run of an explanation to record.
+void learn_earlier_access(std::uintptr_t address, ThreadId thread, AccessKind kind) {
+  recorder.learnt.address = address;
+  recorder.learnt.earlier_thread = thread;
+  recorder.learnt.earlier_kind = kind;
+}
+
 std::uint64_t race_signature(std::uint64_t place) {
   return mix(mix(static_cast<std::uint64_t>(Ending::data_race), 0), place);
 }
@@ -204,8 +211,7 @@ std::uint64_t culprit_signature() {
                                              AccessKind kind, Site site, const char* detail) {
   current = &self;
   open_ending(Ending::use_after_free, detail, 0);
-  recorder.learnt.address = address;
-  recorder.learnt.earlier_kind = AccessKind::free;
+  learn_earlier_access(address, kNoThread, AccessKind::free);
   blame(address, size, kind, site);
   close_ending(culprit_signature());
 }
@@ -217,9 +223,7 @@ std::uint64_t culprit_signature() {
   current = &self;
   open_ending(Ending::data_race, "", 0);
   run.outcome.race_site = race_signature(site);
-  recorder.learnt.address = race.address;
-  recorder.learnt.earlier_thread = race.earlier_thread;
-  recorder.learnt.earlier_kind = race.earlier_kind;
+  learn_earlier_access(race.address, race.earlier_thread, race.earlier_kind);
   if (is_recording()) blame(race.address, race.size, race.kind, race.site);
   close_ending(place());
 }
@@ -229,9 +233,7 @@ void found_by_sanitizer(Ending ending, const Access& access, const Access& earli
   if (ending == Ending::data_race && passes_over_race(place, [=] { return place; })) return;
   open_ending(ending, "", 0);
   if (ending == Ending::data_race) run.outcome.race_site = race_signature(place);
-  recorder.learnt.address = earlier.address;
-  recorder.learnt.earlier_thread = earlier.thread;
-  recorder.learnt.earlier_kind = earlier.kind;
+  learn_earlier_access(earlier.address, earlier.thread, earlier.kind);
   if (is_recording()) record_sanitizer_accesses(access, earlier);
   close_ending(place);
 }

@@ -12,7 +12,7 @@
 namespace poolcheck::scheduler {
 namespace {
 
-// g++ may add lock-elision hints above the order.
+// g++ may add lock-elision hints above the order. The model indexes bits by what is left.
 int order_of(int order) { return std::min(order & 0xff, __ATOMIC_SEQ_CST); }
 
 // The model keeps 64 bits of a value. That serves to tell wider ones apart, not to read them.

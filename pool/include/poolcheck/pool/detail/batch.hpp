@@ -112,7 +112,7 @@ class Batch {
     return invited;
   }
 
-  // It never waits and runs none of the user's code, since nobody is woken meanwhile.
+  // Past the overflow policy and the hooks, which may wait: invite() may be holding wake-ups back.
   static bool try_to_queue(Core& core, Helper helper) noexcept {
     try {
       Job job(std::in_place_type<Helper>, std::move(helper));
@@ -146,8 +146,7 @@ class Batch {
   Core& core_;  // Whoever runs a part holds a share in it.
   const std::size_t parts_;
   const std::function<void(std::size_t)> part_;
-  const std::stop_token stop_ =
-      Frame::innermost() ? Frame::innermost()->loop_stop_token() : std::stop_token();
+  const std::stop_token stop_ = Frame::loop_stop_token();
   const Deadline rally_at_;
   std::atomic<std::size_t> next_{0};
   std::atomic<std::size_t> unfinished_;

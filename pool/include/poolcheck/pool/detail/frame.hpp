@@ -53,7 +53,11 @@ class Frame {
   bool stop_requested() const { return link ? (*link)->stop_requested() : host.stop_requested(); }
 
   // A loop stops with the task that called it, whichever thread runs the part.
-  std::stop_token loop_stop_token() const { return helping ? *helping : stop_token(); }
+  static std::stop_token loop_stop_token() {
+    const Frame* frame = innermost_;
+    if (frame == nullptr) return {};
+    return frame->helping ? *frame->helping : frame->stop_token();
+  }
   static void throw_if_loop_stopped() {
     const Frame* frame = innermost_;
     if (frame == nullptr) return;
