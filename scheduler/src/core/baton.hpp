@@ -9,4 +9,7 @@ namespace poolcheck::scheduler {
 void pass_baton(const Thread& to);
 void await_baton(const Thread& self);
 
+// The main thread's real one must last, or the process would end with it.
+inline bool ends_with_its_turn(const Thread& thread) { return thread.finished && thread.id != 0; }
+
 }  // namespace poolcheck::scheduler

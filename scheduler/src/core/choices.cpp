@@ -1,5 +1,6 @@
 #include "core/choices.hpp"
 
+#include "core/decision_log.hpp"
 #include "core/ending.hpp"
 #include "core/fairness.hpp"
 #include "core/fingerprint.hpp"
@@ -13,7 +14,6 @@
 namespace poolcheck::scheduler {
 namespace {
 
-constinit ReservedVector<Decision, kMaxDecisions, Sharing::with_children> decision_log;
 constinit Script script;
 Strategy* current_strategy = nullptr;
 bool is_first_of_search = false;
@@ -59,39 +59,34 @@ void log_decision(const Decision& decision) {
   decision_log.push_back_unchecked(decision);
 }
 
-Thread& log_runner(Thread& chosen, const Thread& previous) {
-  const bool preempts = (&chosen != &previous) & would_preempt(previous);
-  decision_log.push_back_unchecked(
-      {chosen.identity, ChoiceKind::thread, chosen.pending.kind, preempts});
-  return chosen;
+[[gnu::noinline]] std::uint32_t choose_value_by_every_rule(Thread& self, ChoiceKind kind,
+                                                           std::uint32_t count) {
+  if (!run.past_checkpoint || (is_being_fair() && kind != ChoiceKind::patience)) return 0;
+  const std::uint32_t value = choose({kind, self, nullptr, count});
+  if (value != 0) note_observed(self, mix(value, static_cast<std::uint64_t>(kind)));
+  log_decision({value, kind, self.pending.kind, false});
+  return value;
 }
 
 }  // namespace
 
-bool would_preempt(const Thread& previous) {
-  constexpr auto kWilling =
-      1U << static_cast<int>(OperationKind::yield) | 1U << static_cast<int>(OperationKind::spin);
-  return (~kWilling >> static_cast<int>(previous.pending.kind) &
-          static_cast<unsigned>(run.enabled.contains(previous.id))) != 0;
-}
-
 Thread& choose_runner(Thread& self) {
   require_room_in_log();
-  ThreadSet options = run.enabled;
-  options.insert(run.restless);
-  return log_runner(threads[choose({ChoiceKind::thread, self, &options, 0})], self);
+  const ThreadSet* options = &run.enabled;
+  if (!run.restless.empty()) {
+    static constinit ThreadSet with_restless;
+    with_restless = run.enabled;
+    with_restless.insert(run.restless);
+    options = &with_restless;
+  }
+  Thread& chosen = threads[choose({ChoiceKind::thread, self, options, 0})];
+  log_runner(chosen, (&chosen != &self) & would_preempt(self));
+  return chosen;
 }
 
 bool choices_are_routine() {
-  return !script.is_active() && run.slots <= ThreadSet::kWordBits &&
+  return run.past_checkpoint && !script.is_active() && run.slots <= kMostRoutineThreads &&
          decision_log.size() + kRoutineDecisions < kMaxDecisions;
-}
-
-Thread& choose_routine_runner(Thread& self) {
-  static constinit ThreadSet options;
-  const std::uint64_t word = run.enabled.first_word() | run.restless.first_word();
-  options.set_first_word(word);
-  return log_runner(current_strategy->choose_runner(options, (word & (word - 1)) == 0, self), self);
 }
 
 Thread& choose_among_waiters(Thread& self, const ThreadSet& waiters) {
@@ -100,12 +95,12 @@ Thread& choose_among_waiters(Thread& self, const ThreadSet& waiters) {
   return chosen;
 }
 
-[[gnu::noinline]] std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count) {
-  if (!run.past_checkpoint || (is_being_fair() && kind != ChoiceKind::patience)) return 0;
-  const std::uint32_t value = choose({kind, self, nullptr, count});
-  if (value != 0) note_observed(self, mix(value, static_cast<std::uint64_t>(kind)));
-  log_decision({value, kind, self.pending.kind, false});
-  return value;
+std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count) {
+  if (run.steps >= run.routine_until || current_strategy->may_disturb(kind)) {
+    return choose_value_by_every_rule(self, kind, count);
+  }
+  decision_log.push_back_unchecked({0, kind, self.pending.kind, false});
+  return 0;
 }
 
 bool choose_access_step(std::uintptr_t address) {

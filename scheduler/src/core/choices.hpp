@@ -22,8 +22,7 @@ struct Choice {
 
 // Who runs next, of the enabled and the restless threads.
 Thread& choose_runner(Thread& self);
-// The same and quicker, while the choices are routine.
-Thread& choose_routine_runner(Thread& self);
+// Whether the strategy may choose the runner by itself for a while.
 bool choices_are_routine();
 
 Thread& choose_among_waiters(Thread& self, const ThreadSet& waiters);
@@ -31,9 +30,6 @@ std::uint32_t choose_value(Thread& self, ChoiceKind kind, std::uint32_t count);
 
 // Whether the plain access that is about to happen is a step of its own.
 bool choose_access_step(std::uintptr_t address);
-
-// Whether running another thread now takes the processor from `previous` against its will.
-bool would_preempt(const Thread& previous);
 
 void report_spinner(const Thread& thread);
 

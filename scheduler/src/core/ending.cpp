@@ -103,7 +103,7 @@ std::uint64_t inspect_threads(Thread& self) {
 void open_ending(Ending ending, const char* detail, int status) {
   // Enough rounds of a spin to see what it is.
   constexpr std::uint32_t kLivelockSample = 48 + Trace::kStepsToStudy;
-  run.ended = run.is_watched = true;
+  run.ended = true;
   run.outcome.ending = ending;
   run.outcome.status = status;
   run.outcome.steps = run.steps;
@@ -246,6 +246,7 @@ void begin_endings(const Plan& plan) {
 }
 
 [[gnu::noinline]] void show_stack_to_inspector(Thread& self) {
+  if (&self == inspector) return;
   capture_stack(inspected_stack, self.pending.site);
   engine::switch_to(self, *inspector);
   die("a thread ran on after its schedule ended");

@@ -18,8 +18,8 @@ void start(Thread& main);
 void checkpoint();
 
 // Runs the schedule that begin_schedule() has set up, and returns once run.outcome and the
-// decisions are final. False: the engine had to prepare something, so set it up and call again.
-bool execute(bool show_output);
+// decisions are final.
+void execute(bool show_output);
 
 // Runs it in this very process, on real threads, and never rewinds.
 [[noreturn]] void execute_for_debugger();
@@ -27,10 +27,9 @@ bool execute(bool show_output);
 // Readies `thread` to call thread_main() when it first gets its turn, and sets its handle.
 void create(Thread& thread);
 
-// Returns when `from` gets its next turn.
+// Returns when `from` gets its next turn. If it has finished, this may or may not return. A thread
+// that is switched to after the schedule's end calls show_stack_to_inspector().
 void switch_to(Thread& from, Thread& to);
-// `from` has finished. This may or may not return.
-void leave(Thread& from, Thread& to);
 // The program is exiting: writes out what stdio holds, if anyone will see it.
 void flush_output();
 // A coarse schedule cannot tell whether a thread is getting anywhere.

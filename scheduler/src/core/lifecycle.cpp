@@ -13,6 +13,7 @@
 #include "core/engine.hpp"
 #include "core/fairness.hpp"
 #include "core/objects.hpp"
+#include "core/ordering.hpp"
 #include "core/plain_access.hpp"
 #include "core/recorder.hpp"
 #include "core/timers.hpp"
@@ -44,7 +45,7 @@ bool ended_before_checkpoint() { return !run.past_checkpoint; }
   }
 }
 
-void reset_model(const Rules& rules) {
+void reset_model(const Rules& rules, Likeness likeness) {
   Tick last_tick = run.first_tick;
   for (const Thread& thread : std::span(threads.data(), run.slots)) {
     last_tick = std::max(last_tick, thread.tick());
@@ -57,7 +58,7 @@ void reset_model(const Rules& rules) {
   // The race detector starts afresh when it sees the ticks go back.
   run.first_tick = (last_tick < (Tick{1} << 31) ? last_tick : kTickBeforeAll) + 1;
   arena.reset();
-  forget_objects();
+  renew_objects(likeness);
   reset_timers();
   reset_fairness();
   forget_fences();
@@ -76,19 +77,22 @@ void reset_model(const Rules& rules) {
 }
 
 void begin_schedule(const Plan& plan, Trace* trace, const Hindsight& hindsight) {
-  reset_model(plan.rules);
-  constexpr std::uint64_t kLongBatch = 128;
+  reset_model(plan.rules, plan.index == 0 ? Likeness::unlike : Likeness::like);
+  constexpr std::uint64_t kLongBatch = 256;
   run.past_checkpoint = true;
-  run.is_in_long_batch = plan.index >= kLongBatch;
+  run.is_in_long_batch = plan.batch_size >= kLongBatch;
   begin_choices(plan);
   begin_endings(plan);
   begin_recording(trace, hindsight);
+  run.keeps_clocks = watches_plain_accesses() || is_recording() || has_missed_clocks;
+  begin_routine();
 }
 
 const Outcome& execute_plan(const Plan& plan, Trace* trace, const Hindsight& hindsight) {
   do {
     begin_schedule(plan, trace, hindsight);
-  } while (!engine::execute(trace != nullptr));
+    engine::execute(trace != nullptr);
+  } while (run.must_run_again);
   end_choices();
   return run.outcome;
 }
@@ -98,7 +102,10 @@ const Outcome& execute_plan(const Plan& plan, Trace* trace, const Hindsight& hin
 }  // namespace
 
 bool is_worker_process() {
-  if (role == Role::unknown && environ != nullptr) [[unlikely]] {
+  if (role == Role::worker) [[likely]] {
+    return true;
+  }
+  if (role == Role::unknown && environ != nullptr) {
     role = std::getenv(kControlVariable) != nullptr ? Role::worker : Role::bystander;
   }
   return role == Role::worker;
@@ -109,7 +116,7 @@ bool is_worker_process() {
   program_at_checkpoint = run.program;
   Rules rules;
   rules.livelock_steps = kConfirmingLivelockSteps;
-  reset_model(rules);
+  reset_model(rules, Likeness::unlike);
   engine::start(threads[0]);
   current = threads.data();
 }

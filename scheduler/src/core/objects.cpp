@@ -9,24 +9,45 @@ namespace {
 // Fills an empty slot, so that a hit needs only one comparison.
 constinit Object vacancy{.address = UINTPTR_MAX, .clock = {}, .waiting = {}};
 
+void renew(Object& object, std::uintptr_t address, ObjectId id, ObjectKey key) {
+  new (&object) Object;
+  object.address = address;
+  object.id = id;
+  object.key = key;
+}
+
 // Open addressing, at most half full. Schedules are much alike, so it keeps its size, and only the
 // slots that were used are cleared.
 class ObjectTable {
  public:
-  Object& find(std::uintptr_t address) {
-    Object* first = slots_[hash_of(address) & mask_];
-    if (first->address == address) [[likely]] {
-      return *first;
+  Object& first_for(std::uintptr_t address) { return *slots_[hash_of(address) & mask_]; }
+
+  [[gnu::noinline]] Object& find_or_add(std::uintptr_t address) {
+    Object*& slot = slot_for(address);
+    if (slot != &vacancy) return *slot;
+    Object& object = objects_.grow();
+    slot = &object;
+    used_.push_back(&slot);
+    renew(object, address, static_cast<ObjectId>(objects_.size()), key_of(address));
+    if (used_.size() > mask_ / 2) [[unlikely]] {
+      grow();
     }
-    return find_or_add(address);
+    return object;
   }
 
-  void clear() {
-    constexpr std::size_t kLeastSize = 256;
+  void renew_all() {
+    for (Object& object : objects_) renew(object, object.address, object.id, object.key);
+  }
+
+  [[gnu::noinline]] void clear() {
+    constexpr std::size_t kLeastSize = 1024;
     for (Object** slot : used_) *slot = &vacancy;
     if (slots_.empty() || slots_.size() > 64 * (used_.size() + kLeastSize)) resize(kLeastSize);
-    used_.resize(0);
+    used_.clear();
+    objects_.clear();
   }
+
+  [[nodiscard]] std::size_t size() const { return objects_.size(); }
 
  private:
   static constexpr std::size_t kMostObjects = 4 * kMaxSteps;
@@ -40,20 +61,6 @@ class ObjectTable {
     }
   }
 
-  [[gnu::noinline]] Object& find_or_add(std::uintptr_t address) {
-    Object*& slot = slot_for(address);
-    if (slot != &vacancy) return *slot;
-    auto* object = slot = new (arena.allocate<Object>()) Object;
-    used_.push_back(&slot);
-    object->address = address;
-    object->id = static_cast<ObjectId>(used_.size());
-    object->key = key_of(address);
-    if (used_.size() > mask_ / 2) [[unlikely]] {
-      grow();
-    }
-    return *object;
-  }
-
   [[gnu::noinline]] void resize(std::size_t size) {
     mask_ = size - 1;
     slots_.resize(size);
@@ -61,15 +68,11 @@ class ObjectTable {
   }
 
   [[gnu::noinline]] void grow() {
-    auto** objects = reinterpret_cast<Object**>(arena.allocate<std::uintptr_t>(used_.size()));
-    std::ranges::transform(used_, objects, [](Object** slot) { return *slot; });
     resize(4 * slots_.size());
-    for (Object**& slot : used_) {
-      slot = &slot_for((*objects)->address);
-      *slot = *objects++;
-    }
+    for (Object& object : objects_) *(used_[object.id - 1] = &slot_for(object.address)) = &object;
   }
 
+  ReservedVector<Object, kMostObjects> objects_;
   ReservedVector<Object*, 8 * kMostObjects> slots_;
   std::size_t mask_ = 0;
   ReservedVector<Object**, kMostObjects> used_;
@@ -79,12 +82,26 @@ constinit ObjectTable object_table;
 
 }  // namespace
 
-Object& object_at(const volatile void* address, ObjectKind kind) {
-  Object& object = object_table.find(reinterpret_cast<std::uintptr_t>(address));
-  object.kind = kind;  // A stack address holds one thing after another.
-  return object;
+Object& first_object_for(const volatile void* address) {
+  return object_table.first_for(reinterpret_cast<std::uintptr_t>(address));
 }
 
-void forget_objects() { object_table.clear(); }
+Object& object_at(const volatile void* address, ObjectKind kind) {
+  Object* object = &first_object_for(address);
+  if (!object->is_at(address)) [[unlikely]] {
+    object = &object_table.find_or_add(reinterpret_cast<std::uintptr_t>(address));
+  }
+  object->kind = kind;  // A stack address holds one thing after another.
+  return *object;
+}
+
+void renew_objects(Likeness next_schedule) {
+  constexpr std::size_t kMostKept = 64;
+  if (next_schedule == Likeness::like && object_table.size() <= kMostKept) {
+    object_table.renew_all();
+  } else {
+    object_table.clear();
+  }
+}
 
 }  // namespace poolcheck::scheduler

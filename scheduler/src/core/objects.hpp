@@ -8,7 +8,11 @@ namespace poolcheck::scheduler {
 
 // The object at this address, new on its first use in a schedule. It never moves.
 Object& object_at(const volatile void* address, ObjectKind kind);
+// Where the search for it begins, which nearly always is the object itself.
+Object& first_object_for(const volatile void* address);
 
-void forget_objects();
+// Makes every object new again. Those of a like schedule are worth keeping in the table.
+enum class Likeness : bool { unlike, like };
+void renew_objects(Likeness next_schedule);
 
 }  // namespace poolcheck::scheduler

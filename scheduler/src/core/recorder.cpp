@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "core/choices.hpp"
 #include "core/debugger.hpp"
+#include "core/decision_log.hpp"
 #include "core/fairness.hpp"
 #include "core/stacks.hpp"
 

@@ -34,15 +34,19 @@ struct Store;
 // What the scheduler knows of a mutex, atomic or the like during one schedule. Whether it is held,
 // its count and so on stay in the program's own memory, and are rewound with it.
 struct Object {
+  [[nodiscard]] bool is_at(const volatile void* place) const {
+    return address == reinterpret_cast<std::uintptr_t>(place);
+  }
+
   std::uintptr_t address = 0;
   ObjectId id = 0;
-  ObjectKind kind = ObjectKind::none;
-  ThreadId holder = kNoThread;  // For reports only.
-  VectorClock clock;
-  Store* newest = nullptr;  // Of an atomic, with the number of its stores that are kept.
-  std::uint32_t kept_stores = 0;
   ObjectKey key = 0;
-  Place changed_by = 0;       // For strategies: where it was last written or locked.
+  ThreadId holder = kNoThread;  // For reports only.
+  ObjectKind kind = ObjectKind::none;
+  Place changed_by = 0;  // For strategies: where it was last written or locked.
+  std::uint32_t kept_stores = 0;
+  Store* newest = nullptr;  // Of an atomic.
+  VectorClock clock;
   std::uint64_t history = 0;  // For the fingerprint.
   ThreadSet waiting;  // Threads whose next operation needs this object to be free or notified.
 };
@@ -134,6 +138,13 @@ struct ProgramState {
   const KeyDestructor* key_destructors = nullptr;
 };
 
+inline constexpr Time kStepTime = 100;
+inline constexpr ThreadId kMostRoutineThreads = 8;
+
+// Returns when the thread is chosen to perform what it announced.
+using Turn = void (*)(Thread& self);
+void take_turn_by_every_rule(Thread& self);
+
 struct Run {
   Rules rules;
   Outcome outcome;
@@ -141,9 +152,11 @@ struct Run {
   bool is_coarse = false;
   bool is_in_long_batch = false;
   bool needs_fine_grain = false;
+  bool keeps_clocks = true;     // See ordering.hpp.
+  bool must_run_again = false;  // Its outcome does not count. Only `controlled` ever finds that.
   bool fingerprinting = false;
   bool ended = false;
-  bool is_watched = false;  // The schedule is fingerprinted or recorded, or has ended.
+  bool is_watched = false;  // The schedule is fingerprinted or recorded.
   bool concluded = false;   // The host has taken over again.
   ProgramState program;
   Random entropy;  // The program's own randomness.
@@ -155,9 +168,11 @@ struct Run {
   ThreadSet enabled;
   // Blocked, but may be chosen all the same: for a spurious wake or an early timeout.
   ThreadSet restless;
-  // Steps before this one are routine: several threads live, all in the first word of a set, and
+  // Steps before this one are routine: there are few threads, no timer is due, nothing watches, and
   // the strategy alone chooses. Whatever ends that sets it to 0.
   std::uint32_t routine_until = 0;
+  Time step_time = kStepTime;
+  Turn turn = take_turn_by_every_rule;
   std::uint32_t fairness_due = 0;  // No step before this one needs a look at fairness.
 
   // Plain accesses that a thread may still make before it must let another run.

@@ -14,6 +14,9 @@ class ThreadSet {
  public:
   static constexpr unsigned kWordBits = 64;
 
+  constexpr ThreadSet() = default;
+  explicit constexpr ThreadSet(std::uint64_t first_word) : words_{first_word} {}
+
   void insert(ThreadId id) {
     if (id >= kWordBits) [[unlikely]] {
       return set_bits(id / kWordBits, bit(id));
@@ -43,7 +46,10 @@ class ThreadSet {
   }
 
   [[nodiscard]] bool contains(ThreadId id) const {
-    return (words_[id / kWordBits] >> id % kWordBits & 1) != 0;
+    if (id >= kWordBits) [[unlikely]] {
+      return (words_[id / kWordBits] & bit(id)) != 0;
+    }
+    return (words_[0] >> id & 1) != 0;
   }
   [[nodiscard]] bool empty() const { return (words_[0] | higher_) == 0; }
   [[nodiscard]] bool has_one() const {
@@ -53,7 +59,6 @@ class ThreadSet {
     return std::popcount(words_[0]) == 1;
   }
   [[nodiscard]] std::uint64_t first_word() const { return words_[0]; }
-  void set_first_word(std::uint64_t word) { words_[0] = word; }
   // Members 8 * index to 8 * index + 7, as bits.
   [[nodiscard]] std::uint8_t octet(std::size_t index) const {
     return reinterpret_cast<const std::uint8_t*>(words_.data())[index];

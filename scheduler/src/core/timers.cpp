@@ -54,6 +54,7 @@ void arm_timer(Thread& thread) {
   note_observed(thread, thread.deadline);
   timers.armed.insert(thread.id);
   timers.earliest = std::min(timers.earliest, thread.deadline);
+  run.routine_until = 0;
 }
 
 void disarm_timer(Thread& thread) { timers.armed.erase(thread.id); }
@@ -71,9 +72,19 @@ void advance_clock(Time duration) {
   constexpr Time kStoresBecomeVisible = 5'000;
   if (duration >= kStoresBecomeVisible) run.visible_through = run.steps;
   run.program.now += duration;
+  if (timers.earliest == kNever) return;
+  run.routine_until = 0;
   if (run.program.now >= timers.earliest) [[unlikely]] {
     fire_due_timers();
   }
+}
+
+std::uint32_t first_step_with_timer(std::uint32_t limit) {
+  const Time left = timers.earliest - run.program.now;
+  if (left > (Time{limit} - run.steps) * run.step_time) [[likely]] {
+    return limit;
+  }
+  return run.steps + std::max<Time>(left, 0) / run.step_time;
 }
 
 [[gnu::noinline]] bool skip_idle_time() {

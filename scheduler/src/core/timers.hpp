@@ -15,9 +15,12 @@ void arm_settling(Thread& thread, Time quiet);
 // Enables the thread when no other can run.
 void arm_resting(Thread& thread);
 
-// One step's worth.
 // Moves the clock, firing the timers on the way.
 void advance_clock(Time duration);
+
+// The first step before `limit` at which a timer may be due, or else `limit`. Arming a timer or
+// moving the clock changes that, and so ends the routine.
+std::uint32_t first_step_with_timer(std::uint32_t limit);
 
 // No thread can run: jumps to the next deadline. False if there is none.
 bool skip_idle_time();

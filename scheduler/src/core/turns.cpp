@@ -1,5 +1,7 @@
 #include "core/turns.hpp"
 
+#include <algorithm>
+
 #include "core/choices.hpp"
 #include "core/ending.hpp"
 #include "core/engine.hpp"
@@ -16,26 +18,20 @@ namespace {
 
 // Time passes faster in a long schedule, so that a sleeper wakes beside a busy thread before the
 // step limit.
-constexpr Time kStepTime = 100;
 constexpr Time kLateStepTime = 1000;
 constexpr std::uint32_t kFirstLateStep = 16'384;
-
-void begin_late_step() {
-  if (run.steps > kMaxSteps) [[unlikely]] {
-    end_schedule(Ending::limit, "a schedule took more than 8,000,000 steps");
-  }
-  advance_clock(kLateStepTime);
-}
 
 void begin_step() {
   run.access_budget = kAccessesPerTurn;
   if (++run.steps >= kFirstLateStep) [[unlikely]] {
-    return begin_late_step();
+    if (run.steps > kMaxSteps)
+      end_schedule(Ending::limit, "a schedule took more than 8,000,000 steps");
+    run.step_time = kLateStepTime;
   }
-  advance_clock(kStepTime);
+  advance_clock(run.step_time);
 }
 
-[[gnu::noinline, gnu::flatten]] Thread& next_thread_by_every_rule(Thread& self) {
+Thread& next_thread(Thread& self) {
   // A restless thread never rescues a deadlock: nothing obliges it to wake.
   if (run.enabled.empty() && !skip_idle_time()) {
     --run.steps;
@@ -43,35 +39,40 @@ void begin_step() {
   }
   run.routine_until = 0;
   if (must_be_fair(self)) return threads[choose_fairly(self)];
-  if (run.live == 1) return threads[run.enabled.first()];
-  if (choices_are_routine()) run.routine_until = run.fairness_due;
-  return choose_runner(self);
-}
-
-Thread& next_thread(Thread& self) {
-  run.unseen_turns = 0;
-  begin_step();
-  if (run.steps >= run.routine_until || run.enabled.first_word() == 0) [[unlikely]] {
-    return next_thread_by_every_rule(self);
-  }
-  return choose_routine_runner(self);
+  begin_routine();
+  return run.live == 1 ? threads[run.enabled.first()] : choose_runner(self);
 }
 
 [[gnu::noinline]] void watch_step(Thread& self) {
-  if (run.ended) show_stack_to_inspector(self);
   if (run.fingerprinting) add_step_to_fingerprint(self);
   if (is_recording()) record_step(self);
+}
+
+[[gnu::noinline, gnu::flatten]] void take_unseen_turn_by_every_rule(Thread& self) {
+  begin_step();
+  resume(self);
 }
 
 [[gnu::noinline, gnu::cold]] void count_towards_interrupt(Interrupt& interrupt) {
   if (--interrupt.countdown == 0) interrupt.handler(interrupt.argument);
 }
 
-void end_operation(Thread& self, OperationKind next) {
-  if (next != OperationKind::harness && self.interrupt.countdown != 0) [[unlikely]] {
-    count_towards_interrupt(self.interrupt);
-  }
+bool is_interrupted(const Thread& self, OperationKind kind) {
+  return kind != OperationKind::harness && self.interrupt.countdown != 0;
+}
+
+Object& post(Thread& self, OperationKind kind, Object& object, Site site) {
   announcements.latest = announcements.keys[self.id];
+  set_pending(self, kind, object, site);
+  return object;
+}
+
+// The one call that an announcement may make, so that its caller has little to keep meanwhile.
+[[gnu::noinline, gnu::cold]] Object& announce_slowly(Thread& self, const volatile void* address,
+                                                     OperationKind kind, Site site,
+                                                     ObjectKind object_kind) {
+  if (is_interrupted(self, kind)) count_towards_interrupt(self.interrupt);
+  return post(self, kind, object_at(address, object_kind), site);
 }
 
 }  // namespace
@@ -84,17 +85,21 @@ void set_pending(Thread& thread, OperationKind kind, Object& object, Site site) 
 }
 
 void announce(Thread& self, OperationKind kind, Site site) {
-  end_operation(self, kind);
-  set_pending(self, kind, no_object, site);
+  if (is_interrupted(self, kind)) [[unlikely]] {
+    count_towards_interrupt(self.interrupt);
+  }
+  post(self, kind, no_object, site);
 }
 
 Object& announce(Thread& self, OperationKind kind, Site site, const volatile void* address,
                  ObjectKind object_kind) {
-  end_operation(self, kind);
-  Object& object = object_at(address, object_kind);
-  if (&object == &no_object) __builtin_unreachable();
-  set_pending(self, kind, object, site);
-  return object;
+  Object& first = first_object_for(address);
+  if (is_interrupted(self, kind) || !first.is_at(address)) [[unlikely]] {
+    return announce_slowly(self, address, kind, site, object_kind);
+  }
+  if (&first == &no_object) __builtin_unreachable();
+  first.kind = object_kind;
+  return post(self, kind, first, site);
 }
 
 void resume(Thread& self) {
@@ -103,27 +108,34 @@ void resume(Thread& self) {
   }
 }
 
-[[gnu::noinline, gnu::flatten]] void take_turn(Thread& self) {
+void begin_routine() {
+  if (run.is_watched || !choices_are_routine()) return;
+  const std::uint32_t end_of_pace = run.step_time == kStepTime ? kFirstLateStep : kMaxSteps;
+  run.routine_until = first_step_with_timer(std::min(run.fairness_due, end_of_pace));
+}
+
+[[gnu::noinline, gnu::flatten]] void take_turn_by_every_rule(Thread& self) {
+  const bool is_last = self.finished;
+  run.unseen_turns = 0;
+  begin_step();
   Thread& next = next_thread(self);
   if (&next != &self) engine::switch_to(self, next);
-  resume(self);
+  if (!is_last) resume(self);
 }
 
 void take_unseen_turn(Thread& self) {
-  if (!run.is_coarse) return take_turn(self);
-  begin_step();
+  if (!run.is_coarse) [[unlikely]] {
+    return take_turn(self);
+  }
   ++run.unseen_turns;
-  resume(self);
+  if (!try_begin_routine_step()) [[unlikely]] {
+    take_unseen_turn_by_every_rule(self);
+  }
 }
 
 void simple_step(Thread& self, OperationKind kind, Site site) {
   announce(self, kind, site);
   take_turn(self);
-}
-
-void give_up_turn(Thread& self) {
-  if (run.live == 1) run.routine_until = 0;
-  engine::leave(self, next_thread(self));
 }
 
 }  // namespace poolcheck::scheduler

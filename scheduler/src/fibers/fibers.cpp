@@ -8,9 +8,9 @@
 #include <cstdio>
 #include <cstring>
 
-#include "core/baton.hpp"
 #include "core/choices.hpp"
 #include "core/debugger.hpp"
+#include "core/ending.hpp"
 #include "core/engine.hpp"
 #include "core/grain.hpp"
 #include "core/kernel.hpp"
@@ -55,7 +55,6 @@ struct Fibers {
 
   bool has_snapshot = false;
   bool must_prepare = true;
-  bool must_retry = false;
   ThreadId wanted_slots = 8;
   const char* obstacle = nullptr;
 };
@@ -65,6 +64,14 @@ constinit Fibers fibers;
 // processor's return predictions one call out of step.
 transfer_t file_away(transfer_t transfer) {
   *static_cast<fcontext_t*>(transfer.data) = transfer.fctx;
+  return transfer;
+}
+transfer_t arrive_in_thread(transfer_t transfer) {
+  file_away(transfer);
+  if (run.ended) [[unlikely]] {
+    show_stack_to_inspector(*run.running);
+    return {};
+  }
   return transfer;
 }
 void jump(fcontext_t& from, fcontext_t to) { ontop_fcontext(to, &from, file_away); }
@@ -135,11 +142,9 @@ void rewind_process(bool show_output) {
 
 [[gnu::noinline]] void prepare_and_retry() {
   fibers.must_prepare = true;
-  run_schedule_again();
+  run.must_run_again = true;
   engine::conclude();
 }
-
-void run_schedule_again() { fibers.must_retry = true; }
 
 void engine::retry_with_fine_grain() {
   forbid_coarse_grain();
@@ -186,20 +191,18 @@ void engine::checkpoint() {
   current = threads.data();
 }
 
-bool engine::execute(bool show_output) {
+void engine::execute(bool show_output) {
   if (fibers.must_prepare) take_snapshot();
   rewind_process(show_output);
   if (watches_plain_accesses()) restore_erased_calls();
-  fibers.must_retry = false;
   begin_race_detection();
   if (threads[0].stack_size != 0) open_private_window(threads[0], fibers.main_stack_top);
   set_accesses_routine(run.rules.memory_checks && !show_output);
   if (show_output) std::setvbuf(stdout, nullptr, _IOLBF, 0);
   trap_system_calls = true;
   jump(fibers.host, fibers.checkpoint);
-  if (show_output && !fibers.must_retry) fflush_unlocked(stdout);
+  if (show_output && !run.must_run_again) fflush_unlocked(stdout);
   end_changing_files();
-  return !fibers.must_retry;
 }
 
 void engine::execute_for_debugger() {
@@ -238,18 +241,11 @@ void engine::create(Thread& thread) {
 
 void engine::switch_to(Thread& from, Thread& to) {
   if (is_debugging) [[unlikely]] {
-    pass_baton(to);
-    return await_baton(from);
+    return switch_real_threads(from, to);
   }
   run.running = &to;
   use_thread_storage(to.handle);
-  jump(from.context, to.context);
-}
-
-void engine::leave(Thread& from, Thread& to) {
-  if (!is_debugging || from.id == 0) return switch_to(from, to);
-  pass_baton(to);
-  kernel(SYS_exit, 0);
+  ontop_fcontext(to.context, &from.context, arrive_in_thread);
 }
 
 void engine::flush_output() {

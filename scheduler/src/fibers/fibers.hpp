@@ -12,7 +12,5 @@ void enter_fiber(Thread& thread);
 
 // Abandons the schedule, takes a new snapshot with what it asked for, and runs it again.
 [[noreturn]] void prepare_and_retry();
-// Lets the schedule end, so that it leaves no file half done, and discards its outcome.
-void run_schedule_again();
 
 }  // namespace poolcheck::scheduler

@@ -69,9 +69,22 @@ BlockHeader& header_of(const void* block) {
   return *(static_cast<BlockHeader*>(const_cast<void*>(block)) - 1);
 }
 
-void check_free(Thread& self, std::uintptr_t address, std::size_t size, Site site) {
+void give_back_if_large(std::uintptr_t address, std::size_t size) {
+  if (size < kLargeBlock) [[likely]] {
+    return;
+  }
+  // The snapshot's pages must not vanish behind its back.
+  const std::size_t index = (address - kHeapsBegin) / kHeapSpan;
+  if (address - base_of(index) >= heaps.list[index].floor)
+    wipe(reinterpret_cast<void*>(address), size);
+}
+
+[[gnu::noinline, gnu::flatten]] void retire_checked(Thread& self, std::uintptr_t address,
+                                                    std::size_t size, Site site) {
   if (is_recording()) record_if_earlier_access(self, address, size, AccessKind::free, site);
   if (run.past_checkpoint) check_and_mark_free(self, address, size, site);
+  std::fill_n(freed_mark(address), align_up(std::min(size, kLargeBlock), kGranule) / kGranule, 1);
+  give_back_if_large(address, size);
 }
 
 }  // namespace
@@ -112,15 +125,9 @@ void free_block(void* block, Site site) {
   }
   const std::size_t size = header_of(block).size;
   heaps.live_bytes -= size;
-  std::size_t marked = 1;
-  if (self != nullptr && run.rules.memory_checks) {
-    check_free(*self, address, size, site);
-    marked = std::max(marked, align_up(std::min(size, kLargeBlock), kGranule) / kGranule);
-  }
-  std::fill_n(freed_mark(address), marked, 1);
-  // The snapshot's pages must not vanish behind its back.
-  const std::size_t index = (address - kHeapsBegin) / kHeapSpan;
-  if (size >= kLargeBlock && address - base_of(index) >= heaps.list[index].floor) wipe(block, size);
+  *freed_mark(address) = 1;
+  if (self != nullptr && run.rules.memory_checks) return retire_checked(*self, address, size, site);
+  give_back_if_large(address, size);
 }
 
 std::size_t size_of_block(const void* block) { return header_of(block).size; }

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "fibers/fibers.hpp"
 #include "fibers/layout.hpp"
 #include "fibers/race_detector.hpp"
 
@@ -44,7 +43,7 @@ void open_private_window(Thread& thread, std::uintptr_t stack_top) {
   // What lies above is in the same frame or an older one, and likely to be shared too.
   fill_shadow(word, windows[owner].end, {});
   windows[owner].end = word;
-  run_schedule_again();
+  run.must_run_again = true;
 }
 
 void forget_private_windows() { windows = {}; }

@@ -62,8 +62,8 @@ void check_and_mark_cells(Thread& self, std::uintptr_t word, std::span<Cell> cel
       has_reported = has_reported || report_freed_words(self, word + (pair - cells.data()) * kWord,
                                                         {pair, 2}, site);
     }
-    reset_cell(pair[0], mark);
-    reset_cell(pair[1], mark);
+    // Every check begins with the first record, and this one ends the schedule.
+    pair[0][0] = pair[1][0] = mark;
   }
 }
 

@@ -1,6 +1,7 @@
 #include "fibers/real_threads.hpp"
 
 #include "core/baton.hpp"
+#include "core/ending.hpp"
 #include "core/kernel.hpp"
 #include "core/signals.hpp"
 #include "fibers/fibers.hpp"
@@ -20,6 +21,14 @@ namespace poolcheck::scheduler {
   });
   trap_system_calls = true;
   give_slot(thread, slot);
+}
+
+[[gnu::noinline]] void switch_real_threads(Thread& from, Thread& to) {
+  const bool ends = ends_with_its_turn(from);
+  pass_baton(to);
+  if (ends) kernel(SYS_exit, 0);
+  await_baton(from);
+  if (run.ended) show_stack_to_inspector(from);
 }
 
 }  // namespace poolcheck::scheduler

@@ -7,5 +7,6 @@
 namespace poolcheck::scheduler {
 
 void create_real_thread(Thread& thread);
+void switch_real_threads(Thread& from, Thread& to);
 
 }  // namespace poolcheck::scheduler

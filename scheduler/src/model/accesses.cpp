@@ -49,8 +49,14 @@ POOLCHECK_HOOK(write_range, (void* address, std::size_t size), size, 0, write)
 
 // A destructor first stores the table that the object already has, which races with nothing.
 POOLCHECK_HOT_EXPORT void POOLCHECK_ENTRY(vptr_update)(void** address, void* table) {
-  if (*address == table || try_plain_access(address, sizeof table, AccessKind::write)) return;
-  plain_access(address, sizeof table, AccessKind::write, POOLCHECK_SITE);
+  const bool is_done =
+      *address == table
+          ? watches_plain_accesses()
+          : try_plain_access(address, sizeof table, AccessKind::write, engine::Look::glance);
+  if (is_done) return;
+  look_closer<sizeof table, AccessKind::write>(
+      address, sizeof table, POOLCHECK_SITE,
+      reinterpret_cast<void*>(&POOLCHECK_ENTRY(vptr_update)));
 }
 
 }  // namespace poolcheck::scheduler

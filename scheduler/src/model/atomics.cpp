@@ -26,26 +26,25 @@ std::uint64_t digest(T value) {
 }
 
 template <OperationKind Kind>
-[[gnu::noinline, gnu::flatten]] Object& take_atomic_turn(Thread& self, const volatile void* address,
-                                                         int order, Site site) {
-  Object& object = announce(self, Kind, site, address, ObjectKind::atomic);
+[[gnu::noinline, gnu::flatten]] void take_atomic_turn(Thread& self, const volatile void* address,
+                                                      int order, Site site) {
+  announce(self, Kind, site, address, ObjectKind::atomic);
   self.pending.memory_order = static_cast<std::uint8_t>(order);
-  take_turn(self);
-  return object;
+  take_turn(self);  // Last, so that a thread that is switched to has one return less to mispredict.
 }
 
 template <class T>
-T read_atomic(Thread& self, Object& object, T newest, int order, bool must_be_newest) {
+T read_atomic(Thread& self, T newest, int order, bool must_be_newest) {
   constexpr bool kWide = sizeof(T) > sizeof(std::uint64_t);
   const std::uint64_t value = read_location(
-      self, object,
+      self, *self.pending.object,
       {digest(newest), order, sizeof(T), must_be_newest || kWide, AccessKind::atomic_read});
   return kWide ? newest : static_cast<T>(value);
 }
 
 template <auto Apply, class T>
-void write_atomic(Thread& self, Object& object, volatile T* address, T value, int order) {
-  Apply(self, object,
+void write_atomic(Thread& self, volatile T* address, T value, int order) {
+  Apply(self, *self.pending.object,
         {digest<T>(*address), digest(value), order, sizeof(T), AccessKind::atomic_write});
   this_step().value = static_cast<std::uint64_t>(value);
   *address = value;
@@ -71,8 +70,8 @@ T load_atomic(const volatile T* address, int order, Site site) {
     }
   }
   Thread& self = *current;
-  Object& object = take_atomic_turn<OperationKind::load>(self, address, order, site);
-  return read_atomic<T>(self, object, *address, order, false);
+  take_atomic_turn<OperationKind::load>(self, address, order, site);
+  return read_atomic<T>(self, *address, order, false);
 }
 
 template <class T>
@@ -82,17 +81,17 @@ void store_atomic(volatile T* address, T value, int order, Site site) {
     return;
   }
   Thread& self = *current;
-  Object& object = take_atomic_turn<OperationKind::store>(self, address, order, site);
-  write_atomic<write_location>(self, object, address, value, order);
+  take_atomic_turn<OperationKind::store>(self, address, order, site);
+  write_atomic<write_location>(self, address, value, order);
 }
 
 template <class T, class Change>
 T update_atomic(volatile T* address, int order, Site site, Change change) {
   if (current == nullptr) return update_for_real(address, change);
   Thread& self = *current;
-  Object& object = take_atomic_turn<OperationKind::update>(self, address, order, site);
+  take_atomic_turn<OperationKind::update>(self, address, order, site);
   const T old = *address;
-  write_atomic<update_location, T>(self, object, address, change(old), order);
+  write_atomic<update_location, T>(self, address, change(old), order);
   return old;
 }
 
@@ -107,14 +106,14 @@ bool compare_exchange(volatile T* address, T& expected, T desired, int order, in
     return expected == wanted;
   }
   Thread& self = *current;
-  Object& object = take_atomic_turn<OperationKind::update>(self, address, order, site);
+  take_atomic_turn<OperationKind::update>(self, address, order, site);
   const T found = *address;
   if (found == expected && (strength == Strength::strong || !run.rules.weak_memory ||
                             choose_value(self, ChoiceKind::weak_cas, 2) == 0)) {
-    write_atomic<update_location>(self, object, address, desired, order);
+    write_atomic<update_location>(self, address, desired, order);
     return true;
   }
-  read_atomic(self, object, found, failure_order, true);
+  read_atomic(self, found, failure_order, true);
   this_step().result = found == expected ? StepResult::spurious : StepResult::failed;
   expected = found;
   return false;

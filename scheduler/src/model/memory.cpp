@@ -97,10 +97,9 @@ void write_store(Thread& self, Object& object, const Write& write, bool is_updat
   if (write.before != write.after) note_change();
 }
 
-}  // namespace
-
 // A load that repeats one of the thread's own, as in a spin, has no choice and learns nothing.
-[[gnu::flatten]] std::uint64_t read_location(Thread& self, Object& object, Read read) {
+[[gnu::noinline, gnu::flatten]] std::uint64_t read_by_clocks(Thread& self, Object& object,
+                                                             Read read) {
   const Store* newest = object.newest;
   const bool repeats = newest != nullptr && has_loaded(*newest, self, read.order) &&
                        newest->holds(read.newest, read.size);
@@ -110,14 +109,16 @@ void write_store(Thread& self, Object& object, const Write& write, bool is_updat
   return read.newest;
 }
 
-[[gnu::flatten]] void write_location(Thread& self, Object& object, const Write& write) {
+[[gnu::noinline, gnu::flatten]] void write_by_clocks(Thread& self, Object& object,
+                                                     const Write& write) {
   check_atomic_access(self, object, write.size, write.access);
   newest_store(object, write.before, write.size);
   write_store(self, object, write, false);
 }
 
 // It is no witness of the store that it reads: whoever knows of it knows of the one that it writes.
-[[gnu::flatten]] void update_location(Thread& self, Object& object, const Write& write) {
+[[gnu::noinline, gnu::flatten]] void update_by_clocks(Thread& self, Object& object,
+                                                      const Write& write) {
   const Store& read = newest_store(object, write.before, write.size);
   acquire_store(self, object, read, write.order);
   record_read(object, read);
@@ -125,7 +126,31 @@ void write_store(Thread& self, Object& object, const Write& write, bool is_updat
   write_store(self, object, write, true);
 }
 
+void access_without_clocks(int order, bool changes) {
+  if (order != __ATOMIC_SEQ_CST && run.rules.weak_memory) require_clocks();
+  if (changes) note_change();
+}
+
+}  // namespace
+
+std::uint64_t read_location(Thread& self, Object& object, Read read) {
+  if (run.keeps_clocks) return read_by_clocks(self, object, read);
+  access_without_clocks(read.order, false);
+  return read.newest;
+}
+
+void write_location(Thread& self, Object& object, const Write& write) {
+  if (run.keeps_clocks) return write_by_clocks(self, object, write);
+  access_without_clocks(write.order, write.before != write.after);
+}
+
+void update_location(Thread& self, Object& object, const Write& write) {
+  if (run.keeps_clocks) return update_by_clocks(self, object, write);
+  access_without_clocks(write.order, write.before != write.after);
+}
+
 void apply_fence(Thread& self, int order) {
+  if (!run.keeps_clocks) return;
   if (acquires(order)) {
     fences_of(self).acquired.pass_to(*self.clock);
     engine::acquired(&any_release);

@@ -21,19 +21,8 @@
 namespace poolcheck::scheduler {
 namespace {
 
-// Two threads never share a slot unless the first happens before the second. So a slot is reused
-// only when it must be, which also keeps one column a thread in reports.
-Thread& vacant_slot(Thread& self) {
-  if (run.slots < kMaxThreads) {
-    Thread& fresh = *new (&threads[run.slots]) Thread;
-    fresh.id = run.slots++;
-    fresh.clock = &thread_clocks[fresh.id];
-    fresh.clock->start_at(run.first_tick - 1);
-    fresh.set_tick(run.first_tick - 1);
-    if (fresh.id >= kNearThreads) far_block_count = (fresh.id - kNearThreads) / kTicksInBlock + 1;
-    if (fresh.id >= ThreadSet::kWordBits) run.routine_until = 0;
-    return fresh;
-  }
+[[gnu::noinline]] Thread& used_slot(const Thread& self) {
+  require_clocks();
   Thread* vacant = nullptr;
   for (Thread& thread : std::span(threads).subspan(1)) {
     if (!thread.reaped) continue;
@@ -47,6 +36,31 @@ Thread& vacant_slot(Thread& self) {
   vacant->epoch = old.epoch;
   vacant->clock = old.clock;
   return *vacant;
+}
+
+// Two threads never share a slot unless the first happens before the second. So a slot is reused
+// only when it must be, which also keeps one column a thread in reports.
+Thread& vacant_slot(Thread& self) {
+  if (run.slots < kMaxThreads) {
+    Thread& fresh = *new (&threads[run.slots]) Thread;
+    fresh.id = run.slots++;
+    fresh.clock = &thread_clocks[fresh.id];
+    fresh.clock->start_at(run.first_tick - 1);
+    fresh.set_tick(run.first_tick - 1);
+    if (fresh.id >= kNearThreads) far_block_count = (fresh.id - kNearThreads) / kTicksInBlock + 1;
+    if (fresh.id >= kMostRoutineThreads) run.routine_until = 0;
+    return fresh;
+  }
+  return used_slot(self);
+}
+
+[[gnu::noinline]] void apply_attributes(Thread& thread, const pthread_attr_t& attributes) {
+  int detach_state = PTHREAD_CREATE_JOINABLE;
+  std::size_t stack_size = 0;
+  pthread_attr_getdetachstate(&attributes, &detach_state);
+  pthread_attr_getstacksize(&attributes, &stack_size);
+  thread.detached = detach_state == PTHREAD_CREATE_DETACHED;
+  thread.wants_larger_stack = stack_size > kStackSize;
 }
 
 Thread* thread_of(pthread_t handle) {
@@ -94,7 +108,7 @@ void thread_main(Thread& self) {
   self.result = self.routine(self.argument);
 }
 
-ThreadLifetime::~ThreadLifetime() {
+[[gnu::flatten]] ThreadLifetime::~ThreadLifetime() {
   Thread& self = *current;
   run_thread_exit_handlers();
   Object& object = announce_on(self, OperationKind::exit, 0, self);
@@ -107,7 +121,7 @@ ThreadLifetime::~ThreadLifetime() {
   run.enabled.erase(self.id);
   make_available(object);
   note_milestone();
-  give_up_turn(self);
+  take_turn(self);
 }
 
 POOLCHECK_HOT_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* attributes,
@@ -125,19 +139,12 @@ POOLCHECK_HOT_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t*
     this_step().result = StepResult::injected;
     return EAGAIN;
   }
-  int detach_state = PTHREAD_CREATE_JOINABLE;
-  std::size_t stack_size = 0;
-  if (attributes != nullptr) {
-    pthread_attr_getdetachstate(attributes, &detach_state);
-    pthread_attr_getstacksize(attributes, &stack_size);
-  }
 
   Thread& child = vacant_slot(self);
   child.parent = self.id;
   child.read_home = 1 + child.id % 3;
   child.identity = static_cast<std::uint32_t>(mix(self.identity, ++self.children));
-  child.detached = detach_state == PTHREAD_CREATE_DETACHED;
-  child.wants_larger_stack = stack_size > kStackSize;
+  if (attributes != nullptr) apply_attributes(child, *attributes);
   child.name = self.name;
   child.routine = routine;
   child.argument = argument;

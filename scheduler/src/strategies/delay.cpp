@@ -4,15 +4,16 @@
 
 #include "strategies/pos.hpp"
 #include "strategies/profile.hpp"
+#include "strategies/routine_turn.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
 
-class Delay final : public Pos {
+class Delay : public Pos {
  public:
   [[nodiscard]] bool is_in_first_round() const { return is_in_first_round_; }
 
- private:
+ protected:
   void forget() override {
     has_had_turn_.reset();
     is_in_first_round_ = true;
@@ -75,11 +76,10 @@ class Delay final : public Pos {
   std::bitset<kBits> has_had_turn_;
   bool is_in_first_round_ = false;
 };
-constinit Delay delays;
 
 }  // namespace
 
-Strategy& delay_strategy() { return delays; }
-bool has_undelayed_places() { return delays.is_in_first_round(); }
+Strategy& delay_strategy() { return WithRoutineTurn<Delay>::instance; }
+bool has_undelayed_places() { return WithRoutineTurn<Delay>::instance.is_in_first_round(); }
 
 }  // namespace poolcheck::scheduler

@@ -4,6 +4,7 @@
 // The reduction: a schedule is cut off where it reaches a state, by its fingerprint, that was
 // reached before with the same thread running and no less of the bound left. Everything within the
 // bound from there is explored from that earlier visit, so the cut loses no outcome.
+#include "core/decision_log.hpp"
 #include "core/ending.hpp"
 #include "core/fingerprint.hpp"
 #include "core/mapped.hpp"
@@ -24,6 +25,7 @@ class Exhaustive final : public Strategy {
       path_.clear();
       visited_.clear();
     }
+    temperament_ = ~0U;
     depth_ = 0;
     allowance_ = std::min(plan.bound, kMaxBound);
     reduces_ = plan.strategy == StrategyKind::exhaustive;

@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <array>
 
-#include "poolcheck/scheduler/host.hpp"
+#include "core/decision_log.hpp"
 #include "strategies/lanes.hpp"
 #include "strategies/profile.hpp"
+#include "strategies/routine_turn.hpp"
 #include "strategies/strategy.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
 
-class Pct final : public Strategy {
+class Pct : public Strategy {
+ protected:
   static constexpr std::uint32_t kMostChanges = 5;
   static constexpr std::uint32_t kFirstDemoted = kRankLimit / 2;
 
@@ -29,7 +31,7 @@ class Pct final : public Strategy {
 
   ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     rank_new_threads();
-    if (decisions().size() >= changes_[next_change_]) {
+    if (decision_log.size() >= changes_[next_change_]) {
       ++next_change_;
       on_spin(previous);
     } else if (previous.pending.kind == OperationKind::yield && random_.one_in(8)) {
@@ -61,10 +63,9 @@ class Pct final : public Strategy {
   std::uint32_t bottom_ = 0;
   ThreadId ranked_slots_ = 0;
 };
-constinit Pct pct;
 
 }  // namespace
 
-Strategy& pct_strategy() { return pct; }
+Strategy& pct_strategy() { return WithRoutineTurn<Pct>::instance; }
 
 }  // namespace poolcheck::scheduler

@@ -1,11 +1,13 @@
 // Priorities by place in the code. Every thread that reaches a late place waits there together, so
 // one thread can overtake a hundred as easily as it overtakes one.
 #include "strategies/pos.hpp"
+#include "strategies/routine_turn.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
 
-class Places final : public Pos {
+class Places : public Pos {
+ protected:
   void begin(const Plan& plan) override {
     Pos::begin(plan);
     shuffle();
@@ -36,10 +38,9 @@ class Places final : public Pos {
   Lanes factor_{};
   Lanes lowest_tier_{};
 };
-constinit Places by_place;
 
 }  // namespace
 
-Strategy& places_strategy() { return by_place; }
+Strategy& places_strategy() { return WithRoutineTurn<Places>::instance; }
 
 }  // namespace poolcheck::scheduler

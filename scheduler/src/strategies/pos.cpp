@@ -1,13 +1,9 @@
 #include "strategies/pos.hpp"
 
+#include "strategies/routine_turn.hpp"
+
 namespace poolcheck::scheduler {
-namespace {
 
-class PlainPos final : public Pos {};
-constinit PlainPos plain_pos;
-
-}  // namespace
-
-Strategy& pos_strategy() { return plain_pos; }
+Strategy& pos_strategy() { return WithRoutineTurn<Pos>::instance; }
 
 }  // namespace poolcheck::scheduler

@@ -31,7 +31,7 @@ class Profile {
   // Schedules are much alike, so only some are recorded, and fewer as the batch goes on.
   void begin(std::uint64_t index) {
     constexpr std::uint64_t kPeriod = 61;
-    current_.clear();
+    current_.resize(0);
     recording_ = index < 12        ? index % 2 == 0
                  : index < kPeriod ? index % 10 == 0
                                    : index % kPeriod == 0;
@@ -52,8 +52,11 @@ class Profile {
   [[nodiscard]] bool is_recording() const { return recording_; }
   void record(const Thread& thread) {
     const Operation& operation = thread.pending;
-    if (!recording_ || current_.full()) return;
-    current_.push_back({operation.object->address, operation.site, thread.id, operation.kind});
+    if (!recording_ || current_.full()) [[likely]] {
+      return;
+    }
+    current_.push_back_unchecked(
+        {operation.object->address, operation.site, thread.id, operation.kind});
   }
 
   [[nodiscard]] std::span<const Event> events() const {

@@ -1,10 +1,12 @@
 // A random walk. Some schedules switch threads at any step, others stay with one for a while.
+#include "strategies/routine_turn.hpp"
 #include "strategies/strategy.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
 
-class RandomWalk final : public Strategy {
+class RandomWalk : public Strategy {
+ protected:
   void begin(const Plan& /*plan*/) override { mean_run_ = 1U << random_.below(4); }
 
   ThreadId pick(const ThreadSet& options, const Thread& previous) override {
@@ -14,10 +16,9 @@ class RandomWalk final : public Strategy {
 
   std::uint32_t mean_run_ = 1;
 };
-constinit RandomWalk random_walk;
 
 }  // namespace
 
-Strategy& random_strategy() { return random_walk; }
+Strategy& random_strategy() { return WithRoutineTurn<RandomWalk>::instance; }
 
 }  // namespace poolcheck::scheduler

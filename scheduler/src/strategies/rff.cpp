@@ -6,11 +6,13 @@
 
 #include "strategies/pos.hpp"
 #include "strategies/profile.hpp"
+#include "strategies/routine_turn.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
 
-class Rff final : public Pos {
+class Rff : public Pos {
+ protected:
   struct Wish {
     ObjectKey object;
     Place write;  // 0: the initial value.
@@ -39,7 +41,6 @@ class Rff final : public Pos {
 
   void begin(const Plan& plan) override {
     Pos::begin(plan);
-    observes_ = true;
     new_pair_count_ = 0;
     wishes_ = {};
     if (kept_count_ != 0 && !random_.one_in(4)) {
@@ -147,10 +148,9 @@ class Rff final : public Pos {
   std::array<std::uint16_t, 256> new_pairs_{};
   std::uint32_t new_pair_count_ = 0;
 };
-constinit Rff rff;
 
 }  // namespace
 
-Strategy& rff_strategy() { return rff; }
+Strategy& rff_strategy() { return WithRoutineTurn<Rff>::instance; }
 
 }  // namespace poolcheck::scheduler

@@ -16,7 +16,11 @@ class Strategy {
   // A thread's slot, or else one of the values.
   std::uint32_t choose(const Choice& choice);
 
-  Thread& choose_runner(const ThreadSet& options, bool has_one, const Thread& previous);
+  // If not, every choice of that kind in this schedule is 0.
+  [[nodiscard]] bool may_disturb(ChoiceKind kind) const {
+    const bool is_rare = kind == ChoiceKind::spurious_wake || kind == ChoiceKind::weak_cas;
+    return kind == ChoiceKind::patience || mood_for(kind) > (is_rare ? 2 : 0);
+  }
 
   // A new batch begins.
   virtual void forget() {}
@@ -31,20 +35,20 @@ class Strategy {
   virtual void begin(const Plan& plan) = 0;
   // Returns one of several `options`, whose announced operation then runs. `previous` ran last.
   virtual ThreadId pick(const ThreadSet& options, const Thread& previous) = 0;
-  // Sees each step before it runs, if `observes_` is set.
+  // Sees each step before it runs.
   virtual void observe(const Thread& /*chosen*/) {}
   // Any choice but the next thread.
   virtual std::uint32_t pick_value(const Choice& choice);
 
   Random random_;
-  bool observes_ = false;
+  // Differs between schedules: a bug that needs no disturbance hides from too many of them.
+  std::uint32_t temperament_ = 0;
 
  private:
-  void watch(const Thread& chosen);
-
-  bool watches_ = false;  // It observes, or the schedule is profiled.
-  // Differs between schedules: a bug that needs no disturbance hides from too many of them.
-  std::uint64_t temperament_ = 0;
+  // From 0 to 3: how often a choice of that kind is eventful.
+  [[nodiscard]] std::uint32_t mood_for(ChoiceKind kind) const {
+    return temperament_ >> 2 * static_cast<int>(kind) & 3;
+  }
 };
 
 Strategy& begin_strategy(const Plan& plan);

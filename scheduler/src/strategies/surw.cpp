@@ -7,24 +7,28 @@
 
 #include "strategies/pos.hpp"
 #include "strategies/profile.hpp"
+#include "strategies/routine_turn.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
 
-class Surw final : public Pos {
+class Surw : public Pos {
+ protected:
   void begin(const Plan& plan) override {
     Pos::begin(plan);
-    observes_ = true;
     tickets_.clear();
     selected_ = 0;
     const auto events = profile.events();
     // An object that one thread keeps to itself has only one interleaving.
     for (int draws = 0; draws < 4 && !events.empty() && !is_shared(); ++draws) {
       selected_ = events[random_.below(static_cast<std::uint32_t>(events.size()))].address;
-      tickets_.clear();
-      for (const Event& event : events) {
-        if (event.address == selected_) tickets_.push_back(event.thread);
+      tickets_.resize(events.size());
+      std::size_t count = 0;
+      for (const Event& event : events) {  // Without a branch, which would go either way.
+        tickets_[count] = event.thread;
+        count += event.address == selected_ ? 1 : 0;
       }
+      tickets_.resize(count);
     }
     selected_key_ = in_all_lanes(key_of(selected_));
     draw_intended();
@@ -75,10 +79,9 @@ class Surw final : public Pos {
   ReservedVector<ThreadId, Profile::kCapacity> tickets_;  // One for each operation still expected.
   ThreadId intended_ = kNoThread;
 };
-constinit Surw surw;
 
 }  // namespace
 
-Strategy& surw_strategy() { return surw; }
+Strategy& surw_strategy() { return WithRoutineTurn<Surw>::instance; }
 
 }  // namespace poolcheck::scheduler

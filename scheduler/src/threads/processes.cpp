@@ -98,7 +98,7 @@ void engine::checkpoint() {
   current = threads.data();
 }
 
-bool engine::execute(bool show_output) {
+void engine::execute(bool show_output) {
   *child_state = {};
   const long parent = kernel(SYS_getpid);
   const pid_t child = fork();
@@ -121,7 +121,6 @@ bool engine::execute(bool show_output) {
   run.outcome = child_state->outcome;
   recorder.learnt = child_state->learnt;
   set_decision_count(child_state->decision_count);
-  return true;
 }
 
 void engine::execute_for_debugger() {
@@ -142,15 +141,14 @@ void engine::create(Thread& thread) {
 }
 
 void engine::switch_to(Thread& from, Thread& to) {
+  if (ends_with_its_turn(from)) {
+    current = nullptr;
+    return pass_baton(to);
+  }
   pass_baton(to);
   await_baton(from);
   note_running();
-}
-
-void engine::leave(Thread& from, Thread& to) {
-  if (from.id == 0) return switch_to(from, to);  // For good: the process would end with it.
-  current = nullptr;
-  pass_baton(to);
+  if (run.ended) show_stack_to_inspector(from);
 }
 
 void engine::retry_with_fine_grain() {

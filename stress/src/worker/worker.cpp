@@ -113,14 +113,14 @@ bool report_violation(const Unit& unit, const scheduler::Outcome& outcome,
   return false;
 }
 
-scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
+scheduler::Plan plan_for(const Unit& unit) {
   const Request& request = channel().request;
   scheduler::Plan plan;
   plan.rules = unit.rules;
   plan.strategy = unit.exhaustive ? scheduler::StrategyKind::exhaustive : request.strategy;
   plan.bound = unit.bound;
   plan.seed = unit.seed;
-  plan.index = schedule < request.guided ? schedule : schedule - request.guided;
+  plan.batch_size = unit.schedules;
   plan.ignored_races = {channel().ignored_races.data(), request.ignored_race_count};
   // The shard that owns the unit ends up knowing its races, and passing over them.
   plan.races_to_skip = unit.scouts ? UINT32_MAX : request.races_to_skip;
@@ -128,17 +128,22 @@ scheduler::Plan plan_for(const Unit& unit, std::uint32_t schedule) {
       request.target.invariant == properties::Invariant::no_data_race) {
     plan.sought_race = {request.target.signature, request.target.race_site};
   }
+  return plan;
+}
+
+void set_schedule(scheduler::Plan& plan, const Unit& unit, std::uint32_t schedule) {
+  const Request& request = channel().request;
+  const bool is_guided = schedule < request.guided;
+  plan.index = is_guided ? schedule : schedule - request.guided;
+  plan.follow = is_guided ? request.follow : scheduler::Follow::prefix;
+  plan.decisions = {channel().guide.data(), is_guided ? request.decision_count : 0};
+  plan.rules.program_seed = unit.rules.program_seed;
   // Strategies learn best from a program that stays the same, but a bug may need other random
   // numbers. So a long search takes the two in turns.
   constexpr std::uint32_t kTurnLength = 256;
   if (!request.target.active && !unit.exhaustive && schedule / kTurnLength % 2 == 1) {
     plan.rules.program_seed = mix(unit.rules.program_seed, schedule);
   }
-  if (schedule < request.guided) {
-    plan.follow = request.follow;
-    plan.decisions = {channel().guide.data(), request.decision_count};
-  }
-  return plan;
 }
 
 const scheduler::Outcome& run_plan(const scheduler::Plan& plan) {
@@ -182,6 +187,7 @@ bool run_unit(const Unit& unit) {
   Response& response = channel().response;
   const bool may_abandon = !request.target.active && !unit.exhaustive;
   KnownFailures known;
+  scheduler::Plan plan = plan_for(unit);
   response.in_progress.scenarios = request.is_pool && !unit.scouts ? 1 : 0;
   for (response.schedule = 0; response.schedule < unit.schedules; ++response.schedule) {
     const bool has_begun = response.unit > 0 || response.schedule > 0;
@@ -189,7 +195,7 @@ bool run_unit(const Unit& unit) {
         response.finished.steps + response.in_progress.steps >= request.step_budget) {
       return false;
     }
-    const scheduler::Plan plan = plan_for(unit, response.schedule);
+    set_schedule(plan, unit, response.schedule);
     const std::uint64_t glimpse = known.calls_for_glance() ? glance_at(plan) : 0;
     if (known.recognises(glimpse)) {
       ++response.in_progress.schedules;
@@ -227,8 +233,9 @@ bool run_unit(const Unit& unit) {
 
 void serve_request() {
   if (channel().request.debug) {
-    scheduler::debug_schedule(plan_for(channel().units[0], 0), channel().request.stop_step,
-                              channel().trace);
+    scheduler::Plan plan = plan_for(channel().units[0]);
+    set_schedule(plan, channel().units[0], 0);
+    scheduler::debug_schedule(plan, channel().request.stop_step, channel().trace);
   }
   Response& response = channel().response;
   for (; response.unit < channel().request.unit_count; ++response.unit) {
