@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <new>
 
 #include "core/choices.hpp"
 #include "core/debugger.hpp"
@@ -29,7 +28,7 @@ Role role = Role::unknown;
 
 // Only the main thread exists at the checkpoint, and it waits for nothing.
 constinit Thread main_at_checkpoint;
-constinit ProgramState program_at_checkpoint;
+constinit Run run_at_checkpoint;
 
 // A program that ends before it starts a thread has one schedule, and it has been run.
 bool ended_before_checkpoint() { return !run.past_checkpoint; }
@@ -50,9 +49,8 @@ void reset_model(const Rules& rules, Likeness likeness) {
   for (const Thread& thread : std::span(threads.data(), run.slots)) {
     last_tick = std::max(last_tick, thread.tick());
   }
-  new (&run) Run;  // In place: an assignment would build it elsewhere and copy it.
+  run = run_at_checkpoint;
   run.rules = rules;
-  run.program = program_at_checkpoint;
   run.entropy = Random(rules.program_seed);
   run.access_budget = kAccessesPerTurn;
   // The race detector starts afresh when it sees the ticks go back.
@@ -113,7 +111,7 @@ bool is_worker_process() {
 
 [[gnu::noinline]] void start_control() {
   if (run.slots != 0 || !is_worker_process()) return;
-  program_at_checkpoint = run.program;
+  run_at_checkpoint.program = run.program;
   Rules rules;
   rules.livelock_steps = kConfirmingLivelockSteps;
   reset_model(rules, Likeness::unlike);
@@ -129,7 +127,7 @@ bool is_worker_process() {
   main_at_checkpoint.handle = current->handle;
   main_at_checkpoint.stack_begin = current->stack_begin;
   main_at_checkpoint.stack_size = current->stack_size;
-  program_at_checkpoint = run.program;
+  run_at_checkpoint.program = run.program;
   run.past_checkpoint = true;
   engine::checkpoint();
 }

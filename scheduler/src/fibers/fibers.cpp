@@ -86,7 +86,7 @@ void run_starting_thread() { thread_main(*run.running); }
 
 void jump_to_host(fcontext_t& from) {
   trap_system_calls = false;
-  if (pthread_self() != threads[0].handle) use_thread_storage(threads[0].handle);
+  if (run.running != threads.data()) use_thread_storage(threads[0].handle);
   current = nullptr;
   run.concluded = true;
   set_accesses_routine(false);

@@ -30,6 +30,7 @@ struct Storage {
   ReservedVector<std::byte, std::size_t{16} << 30> saved;
   // The loader keeps the main thread's table of dynamic storage in memory that nothing rewinds.
   std::span<std::byte> main_table;
+  std::size_t last_module = 0;  // No later entry of it is used.
 
   [[nodiscard]] std::size_t bytes_each() const { return bytes_below + kDescriptorBytes; }
   [[nodiscard]] void* begin_of(ThreadId id) const {
@@ -55,6 +56,7 @@ void* donate_storage(void* argument) {
 }
 
 int measure_static_storage(dl_phdr_info* module, std::size_t /*size*/, void* /*data*/) {
+  storage.last_module = std::max(storage.last_module, module->dlpi_tls_modid);
   const auto block = reinterpret_cast<std::uintptr_t>(module->dlpi_tls_data);
   if (block != 0 && !is_in_heap(block)) {
     storage.bytes_below =
@@ -68,7 +70,7 @@ std::span<std::byte> dynamic_storage_table(pthread_t handle) {
   std::byte* table = reinterpret_cast<std::byte**>(handle)[1];
   std::size_t length = 0;
   std::memcpy(&length, table - kEntryBytes, sizeof length);
-  return {table, (length + 1) * kEntryBytes};
+  return {table, (std::min(length, storage.last_module) + 1) * kEntryBytes};
 }
 
 }  // namespace
