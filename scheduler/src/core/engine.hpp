@@ -47,8 +47,9 @@ void check_not_freed(Thread& self, std::uintptr_t address);
 void check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                   Site site);
 
-// The same for an atomic access, with memory checks on.
-void check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind);
+// The same for an atomic access, with memory checks on. Returns whether it is sure that there
+// was nothing to report.
+bool check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind);
 
 // A plain access, if it can be checked at once and there is nothing to report. A glance takes few
 // enough registers that its caller need save none.

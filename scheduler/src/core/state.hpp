@@ -163,7 +163,8 @@ struct Run {
   Hooks hooks;
 
   std::uint32_t steps = 0;
-  ThreadId slots = 0;  // Threads [0, slots) have been used.
+  std::uint32_t switched_at = 0;  // The latest step that another thread took than the one before.
+  ThreadId slots = 0;             // Threads [0, slots) have been used.
   ThreadId live = 0;
   ThreadSet enabled;
   // Blocked, but may be chosen all the same: for a spurious wake or an early timeout.

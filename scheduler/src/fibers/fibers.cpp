@@ -244,6 +244,7 @@ void engine::switch_to(Thread& from, Thread& to) {
     return switch_real_threads(from, to);
   }
   run.running = &to;
+  run.switched_at = run.steps;
   use_thread_storage(to.handle);
   ontop_fcontext(to.context, &from.context, arrive_in_thread);
 }

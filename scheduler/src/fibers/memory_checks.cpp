@@ -32,13 +32,14 @@ void engine::check_not_freed(Thread& self, std::uintptr_t address) {
   engine::check_access(self, address, size, kind, self.pending.site);
 }
 
-void engine::check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size,
+bool engine::check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size,
                                  AccessKind kind) {
   if (accesses_are_routine() && (is_private(self, address, size) ||
                                  try_check_quickly(self, address, size, kind, Look::closer))) {
-    return;
+    return true;
   }
   check_slowly(self, address, size, kind);
+  return false;
 }
 
 void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,

@@ -36,16 +36,15 @@ template <OperationKind Kind>
 template <class T>
 T read_atomic(Thread& self, T newest, int order, bool must_be_newest) {
   constexpr bool kWide = sizeof(T) > sizeof(std::uint64_t);
-  const std::uint64_t value = read_location(
-      self, *self.pending.object,
-      {digest(newest), order, sizeof(T), must_be_newest || kWide, AccessKind::atomic_read});
+  const std::uint64_t value =
+      read_location(self, *self.pending.object,
+                    {digest(newest), order, sizeof(T), must_be_newest || kWide, true});
   return kWide ? newest : static_cast<T>(value);
 }
 
 template <auto Apply, class T>
 void write_atomic(Thread& self, volatile T* address, T value, int order) {
-  Apply(self, *self.pending.object,
-        {digest<T>(*address), digest(value), order, sizeof(T), AccessKind::atomic_write});
+  Apply(self, *self.pending.object, {digest<T>(*address), digest(value), order, sizeof(T), true});
   this_step().value = static_cast<std::uint64_t>(value);
   *address = value;
 }

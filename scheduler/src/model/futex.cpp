@@ -20,8 +20,8 @@ long futex_wait(Thread& self, const std::uint32_t* word, std::uint32_t expected,
   Object& object = announce(self, OperationKind::wait, site, word, ObjectKind::atomic);
   take_turn(self);
   engine::check_not_freed(self, object.address);
-  if (read_location(self, object,
-                    {*word, __ATOMIC_RELAXED, sizeof *word, true, AccessKind::none}) != expected) {
+  if (read_location(self, object, {*word, __ATOMIC_RELAXED, sizeof *word, true, false}) !=
+      expected) {
     this_step().result = StepResult::failed;
     return -EAGAIN;
   }

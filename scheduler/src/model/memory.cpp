@@ -36,9 +36,10 @@ FenceClocks& fences_of(Thread& self) {
 }
 
 // The race check comes after the acquire and before the release: both belong to this access.
-void check_atomic_access(Thread& self, const Object& object, std::uint8_t size, AccessKind kind) {
-  if (kind == AccessKind::none || !run.rules.memory_checks) return;
-  engine::check_atomic_access(self, object.address, size, kind);
+// Returns whether it is sure that nothing was amiss.
+bool check_atomic_access(Thread& self, const Object& object, const auto& access, AccessKind kind) {
+  if (!run.rules.memory_checks) return true;
+  return access.may_race && engine::check_atomic_access(self, object.address, access.size, kind);
 }
 
 void acquire_store(Thread& self, const Object& object, const Store& store, int order) {
@@ -69,7 +70,7 @@ void record_read(const Object& object, const Store& store) {
   note_load(store, self, read.order);
   acquire_store(self, object, store, read.order);
   record_read(object, store);
-  check_atomic_access(self, object, read.size, read.access);
+  check_atomic_access(self, object, read, AccessKind::atomic_read);
   return store.value;
 }
 
@@ -98,20 +99,28 @@ void write_store(Thread& self, Object& object, const Write& write, bool is_updat
 }
 
 // A load that repeats one of the thread's own, as in a spin, has no choice and learns nothing.
-[[gnu::noinline, gnu::flatten]] std::uint64_t read_by_clocks(Thread& self, Object& object,
-                                                             Read read) {
+[[gnu::noinline, gnu::flatten]] std::uint64_t read_again(Thread& self, Object& object, Read read) {
+  record_read(object, *object.newest);
+  const bool is_clear = check_atomic_access(self, object, read, AccessKind::atomic_read);
+  if (is_clear && !is_recording()) object.newest->cleared_at = run.steps;
+  return read.newest;
+}
+
+[[gnu::noinline]] std::uint64_t read_by_clocks(Thread& self, Object& object, Read read) {
   const Store* newest = object.newest;
-  const bool repeats = newest != nullptr && has_loaded(*newest, self, read.order) &&
-                       newest->holds(read.newest, read.size);
-  if (!repeats) return read_anew(self, object, read);
-  record_read(object, *newest);
-  check_atomic_access(self, object, read.size, read.access);
+  if (newest == nullptr || !has_loaded(*newest, self, read.order) ||
+      !newest->holds(read.newest, read.size)) {
+    return read_anew(self, object, read);
+  }
+  // Nor can it have come to race, unless another thread has run.
+  if (newest->cleared_at <= run.switched_at) return read_again(self, object, read);
+  engine::check_not_freed(self, object.address);
   return read.newest;
 }
 
 [[gnu::noinline, gnu::flatten]] void write_by_clocks(Thread& self, Object& object,
                                                      const Write& write) {
-  check_atomic_access(self, object, write.size, write.access);
+  check_atomic_access(self, object, write, AccessKind::atomic_write);
   newest_store(object, write.before, write.size);
   write_store(self, object, write, false);
 }
@@ -122,7 +131,7 @@ void write_store(Thread& self, Object& object, const Write& write, bool is_updat
   const Store& read = newest_store(object, write.before, write.size);
   acquire_store(self, object, read, write.order);
   record_read(object, read);
-  check_atomic_access(self, object, write.size, AccessKind::atomic_write);
+  check_atomic_access(self, object, write, AccessKind::atomic_write);
   write_store(self, object, write, true);
 }
 

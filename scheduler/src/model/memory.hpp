@@ -13,7 +13,7 @@ struct Read {
   int order;
   std::uint8_t size;
   bool must_be_newest;
-  AccessKind access;  // For the race check; `none` where the access is not the program's.
+  bool may_race;  // Not where the access is the kernel's or the runtime's.
 };
 
 struct Write {
@@ -21,7 +21,7 @@ struct Write {
   std::uint64_t after;
   int order;
   std::uint8_t size;
-  AccessKind access;
+  bool may_race;
 };
 
 // Returns the value read. None of these is a step: the caller has taken its turn.

@@ -85,7 +85,7 @@ POOLCHECK_EXPORT void POOLCHECK_GUARD(release)(__cxxabiv1::__guard* guard) noexc
   // The compiler's fast path is an acquire load of the first byte.
   write_location(
       *current, object_at(guard, ObjectKind::once),
-      {.before = 0, .after = 1, .order = __ATOMIC_RELEASE, .size = 1, .access = AccessKind::none});
+      {.before = 0, .after = 1, .order = __ATOMIC_RELEASE, .size = 1, .may_race = false});
   StaticGuard::end(*current, *guard, true);
 }
 

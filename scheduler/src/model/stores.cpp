@@ -137,6 +137,7 @@ Store& choose_store(Thread& self, const Object& object, int order) {
 void note_load(Store& store, const Thread& self, int order) {
   note_order(store, order);
   add_witness(store, self);
+  store.cleared_at = 0;
   store.loads = self.epoch | orders_loaded(store, self) | 1U << order;
 }
 

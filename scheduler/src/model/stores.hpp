@@ -26,6 +26,7 @@ struct Store {
   // The epoch of its latest reader, above a bit for each order with which that has loaded it.
   std::uint64_t loads;
   std::uint32_t step;
+  std::uint32_t cleared_at;  // The latest step at which that reader loaded it again, with no race.
   // How many seq_cst fences there had been when a seq_cst operation first wrote or read it.
   std::uint32_t fences_before_seq_cst;
   std::uint8_t size;

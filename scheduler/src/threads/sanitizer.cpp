@@ -78,9 +78,10 @@ void engine::check_not_freed(Thread& self, std::uintptr_t address) {
   check_access(self, address, 1, AccessKind::atomic_read, self.pending.site);
 }
 
-void engine::check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size,
+bool engine::check_atomic_access(Thread& self, std::uintptr_t address, std::size_t size,
                                  AccessKind kind) {
   check_access(self, address, size, kind, self.pending.site);
+  return false;
 }
 
 void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
