@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/lanes.hpp"
 #include "poolcheck/scheduler/schedule.hpp"
 
 namespace poolcheck::scheduler {
@@ -40,16 +41,25 @@ constexpr Place place_of(std::uintptr_t site, OperationKind kind) {
   return static_cast<Place>((site & 0xfff) ^ static_cast<unsigned>(kind) << 11);
 }
 
+// What a strategy sees of an operation.
+struct Caption {
+  ObjectKey key = 0;
+  Place place = 0;
+};
+
 struct alignas(64) Announcements {
   std::array<ObjectKey, kMaxThreads> keys;
   std::array<Place, kMaxThreads> places;
   std::array<std::uint16_t, kMaxThreads> lots;  // A strategy's random number, or 0 for none yet.
   ObjectKey latest;                             // Of the operation that ran last.
 
-  void post(ThreadId id, ObjectKey key, OperationKind kind, std::uintptr_t site) {
-    keys[id] = key | flags_of(kind);
-    places[id] = place_of(site, kind);
-    lots[id] = 0;
+  // Whole lanes are written, since a narrow store would stall the strategy's wide load.
+  void post(ThreadId id, Caption caption) {
+    const std::size_t octet = id / kLaneCount;
+    const Lanes own = only_lane(id % kLaneCount);
+    lanes_of(keys, octet) = where(own, in_all_lanes(caption.key), lanes_of(keys, octet));
+    lanes_of(places, octet) = where(own, in_all_lanes(caption.place), lanes_of(places, octet));
+    lanes_of(lots, octet) &= ~own;
   }
 };
 

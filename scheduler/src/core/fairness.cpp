@@ -85,7 +85,7 @@ bool is_out_of_patience(Thread& self, std::uint32_t unchanged, std::uint32_t sta
   // Once the threads are in their loops, and before time leaps.
   if (const std::uint32_t quarter = run.rules.livelock_steps / 4;
       fairness.spent - quarter < quarter) {
-    fairness.places |= std::uint64_t{1} << mix(announcements.places[self.id], 0) % 64;
+    fairness.places |= std::uint64_t{1} << mix(self.pending.caption.place, 0) % 64;
   }
   if (fairness.spent < fairness.next_chore) {
     advance_clock(kFairStepTime);

@@ -8,8 +8,9 @@
 
 #define POOLCHECK_EXPORT extern "C" __attribute__((visibility("default"), used))
 
-// For the calls that make up most of a schedule: all that they use is inlined into them.
-#define POOLCHECK_HOT_EXPORT POOLCHECK_EXPORT __attribute__((flatten))
+// For the calls that make up most of a schedule: all that they use is inlined into them, and they
+// lie side by side.
+#define POOLCHECK_HOT_EXPORT POOLCHECK_EXPORT __attribute__((flatten, hot))
 
 // Where the program called from. Use it only in the function that the program calls.
 #define POOLCHECK_SITE reinterpret_cast<std::uintptr_t>(__builtin_return_address(0))

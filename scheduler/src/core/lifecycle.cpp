@@ -44,6 +44,15 @@ bool ended_before_checkpoint() { return !run.past_checkpoint; }
   }
 }
 
+[[gnu::noinline]] void keep_model() {
+  main_at_checkpoint.name = current->name;
+  main_at_checkpoint.handle = current->handle;
+  main_at_checkpoint.stack_begin = current->stack_begin;
+  main_at_checkpoint.stack_size = current->stack_size;
+  run_at_checkpoint.program = run.program;
+  run.past_checkpoint = true;
+}
+
 void reset_model(const Rules& rules, Likeness likeness) {
   Tick last_tick = run.first_tick;
   for (const Thread& thread : std::span(threads.data(), run.slots)) {
@@ -120,19 +129,14 @@ bool is_worker_process() {
 }
 
 // Flat, like run_schedule(): after a switch of stacks, each frame's return is mispredicted.
-[[gnu::noinline, gnu::flatten]] void checkpoint() {
+[[gnu::flatten]] void checkpoint() {
   if (current == nullptr || run.past_checkpoint) return;
   warm_up();
-  main_at_checkpoint.name = current->name;
-  main_at_checkpoint.handle = current->handle;
-  main_at_checkpoint.stack_begin = current->stack_begin;
-  main_at_checkpoint.stack_size = current->stack_size;
-  run_at_checkpoint.program = run.program;
-  run.past_checkpoint = true;
+  keep_model();
   engine::checkpoint();
 }
 
-[[gnu::flatten]] const Outcome& run_schedule(const Plan& plan) {
+[[gnu::flatten, gnu::hot]] const Outcome& run_schedule(const Plan& plan) {
   if (ended_before_checkpoint()) return run.outcome;
   return execute_plan(plan, nullptr, {});
 }

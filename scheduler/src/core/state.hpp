@@ -58,6 +58,7 @@ inline constinit Object no_object;
 struct Operation {
   OperationKind kind = OperationKind::start;
   std::uint8_t memory_order = 0;
+  Caption caption{};
   Object* object = &no_object;
   Site site = 0;
 };
@@ -139,7 +140,7 @@ struct ProgramState {
 };
 
 inline constexpr Time kStepTime = 100;
-inline constexpr ThreadId kMostRoutineThreads = 8;
+inline constexpr ThreadId kMostRoutineThreads = kLaneCount;
 
 // Returns when the thread is chosen to perform what it announced.
 using Turn = void (*)(Thread& self);

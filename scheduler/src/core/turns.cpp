@@ -61,9 +61,19 @@ bool is_interrupted(const Thread& self, OperationKind kind) {
   return kind != OperationKind::harness && self.interrupt.countdown != 0;
 }
 
-Object& post(Thread& self, OperationKind kind, Object& object, Site site) {
-  announcements.latest = announcements.keys[self.id];
-  set_pending(self, kind, object, site);
+Operation operation_of(const Thread& thread, OperationKind kind, Object& object, Site site) {
+  // Operations on no object do not conflict, so each thread has a key of its own for them.
+  const int key = &object == &no_object ? thread.id * (kKeyFlags + 1) : object.key;
+  return {.kind = kind,
+          .caption = {static_cast<ObjectKey>(key | flags_of(kind)), place_of(site, kind)},
+          .object = &object,
+          .site = site};
+}
+
+// Strategies see it only once the thread takes a turn that they choose.
+Object& move_on(Thread& self, OperationKind kind, Object& object, Site site) {
+  announcements.latest = self.pending.caption.key;
+  self.pending = operation_of(self, kind, object, site);
   return object;
 }
 
@@ -72,23 +82,21 @@ Object& post(Thread& self, OperationKind kind, Object& object, Site site) {
                                                      OperationKind kind, Site site,
                                                      ObjectKind object_kind) {
   if (is_interrupted(self, kind)) count_towards_interrupt(self.interrupt);
-  return post(self, kind, object_at(address, object_kind), site);
+  return move_on(self, kind, object_at(address, object_kind), site);
 }
 
 }  // namespace
 
 void set_pending(Thread& thread, OperationKind kind, Object& object, Site site) {
-  thread.pending = {.kind = kind, .object = &object, .site = site};
-  // Operations on no object do not conflict, so each thread has a key of its own for them.
-  const auto own_key = static_cast<ObjectKey>(thread.id * (kKeyFlags + 1));
-  announcements.post(thread.id, &object == &no_object ? own_key : object.key, kind, site);
+  thread.pending = operation_of(thread, kind, object, site);
+  announcements.post(thread.id, thread.pending.caption);
 }
 
 void announce(Thread& self, OperationKind kind, Site site) {
   if (is_interrupted(self, kind)) [[unlikely]] {
     count_towards_interrupt(self.interrupt);
   }
-  post(self, kind, no_object, site);
+  move_on(self, kind, no_object, site);
 }
 
 Object& announce(Thread& self, OperationKind kind, Site site, const volatile void* address,
@@ -99,7 +107,7 @@ Object& announce(Thread& self, OperationKind kind, Site site, const volatile voi
   }
   if (&first == &no_object) __builtin_unreachable();
   first.kind = object_kind;
-  return post(self, kind, first, site);
+  return move_on(self, kind, first, site);
 }
 
 void resume(Thread& self) {
@@ -116,6 +124,7 @@ void begin_routine() {
 
 [[gnu::noinline, gnu::flatten]] void take_turn_by_every_rule(Thread& self) {
   const bool is_last = self.finished;
+  announcements.post(self.id, self.pending.caption);
   run.unseen_turns = 0;
   begin_step();
   Thread& next = next_thread(self);

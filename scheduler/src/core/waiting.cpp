@@ -57,7 +57,6 @@ void await_available(Thread& self, bool available, Time deadline) {
 Wake await_wake(Thread& self, Time deadline, Spurious spurious) {
   Object& object = *self.pending.object;
   object.waiting.insert(self.id);
-  announcements.lots[self.id] = 0;
   run.enabled.erase(self.id);
   self.notifier = kNoThread;
   self.notified_at = 0;

@@ -39,6 +39,7 @@ namespace poolcheck::scheduler {
 namespace {
 
 using boost::context::detail::fcontext_t;
+using boost::context::detail::jump_fcontext;
 using boost::context::detail::make_fcontext;
 using boost::context::detail::ontop_fcontext;
 using boost::context::detail::transfer_t;
@@ -60,29 +61,38 @@ struct Fibers {
 };
 constinit Fibers fibers;
 
-// Runs on the stack that is jumped to, and returns into it. A plain jump would leave the
-// processor's return predictions one call out of step.
-transfer_t file_away(transfer_t transfer) {
-  *static_cast<fcontext_t*>(transfer.data) = transfer.fctx;
-  return transfer;
-}
+// Whoever is jumped to learns where the jumper stopped, and is told where to keep that.
+void file_away(transfer_t transfer) { *static_cast<fcontext_t*>(transfer.data) = transfer.fctx; }
+void jump(fcontext_t& from, fcontext_t to) { file_away(jump_fcontext(to, &from)); }
+
+// Runs on the stack that is switched to, and returns into it. So a switch can be a turn's last
+// call, and leaves the processor's return predictions in step.
 transfer_t arrive_in_thread(transfer_t transfer) {
   file_away(transfer);
-  if (run.ended) [[unlikely]] {
-    show_stack_to_inspector(*run.running);
-    return {};
+  if (!run.ended) [[likely]] {
+    return transfer;
   }
-  return transfer;
-}
-void jump(fcontext_t& from, fcontext_t to) { ontop_fcontext(to, &from, file_away); }
-
-template <void (*Body)()>
-fcontext_t make_fiber(std::uintptr_t stack_top) {
-  return make_fcontext(reinterpret_cast<void*>(stack_top), 0, [](transfer_t) { Body(); });
+  show_stack_to_inspector(*run.running);
+  return {};
 }
 
-void run_program() { fibers.program(); }
-void run_starting_thread() { thread_main(*run.running); }
+void switch_fiber(fcontext_t& from, Thread& to) {
+  run.running = &to;
+  run.switched_at = run.steps;
+  use_thread_storage(to.handle);
+  ontop_fcontext(to.context, &from, arrive_in_thread);
+}
+
+fcontext_t make_fiber(std::uintptr_t stack_top, void (*body)(transfer_t)) {
+  return make_fcontext(reinterpret_cast<void*>(stack_top), 0, body);
+}
+
+void run_program(transfer_t /*unused*/) { fibers.program(); }
+[[gnu::flatten]] void run_starting_thread(transfer_t /*unused*/) { thread_main(*run.running); }
+void run_host(transfer_t transfer) {
+  file_away(transfer);
+  host_main();
+}
 
 void jump_to_host(fcontext_t& from) {
   trap_system_calls = false;
@@ -94,7 +104,7 @@ void jump_to_host(fcontext_t& from) {
     constexpr std::size_t kHostStack = 64 << 20;
     refresh_modules();
     fibers.host =
-        make_fiber<host_main>(reinterpret_cast<std::uintptr_t>(reserve(kHostStack)) + kHostStack);
+        make_fiber(reinterpret_cast<std::uintptr_t>(reserve(kHostStack)) + kHostStack, run_host);
   }
   jump(from, fibers.host);
 }
@@ -179,9 +189,9 @@ void engine::enter_program(void (*continuation)()) {
     current->stack_begin = stack_begin_of(0);
     current->stack_size = kStackSize;
     fibers.main_stack_top = stack_begin_of(0) + kStackSize;
-    jump(fibers.abandoned, make_fiber<run_program>(fibers.main_stack_top));
+    jump(fibers.abandoned, make_fiber(fibers.main_stack_top, run_program));
   }
-  run_program();
+  continuation();
   __builtin_unreachable();
 }
 
@@ -220,13 +230,10 @@ void give_slot(Thread& thread, const Slot& slot) {
   thread.handle = slot.handle;
   thread.stack_begin = stack_begin_of(thread.id);
   thread.stack_size = kStackSize;
-  thread.context = make_fiber<run_starting_thread>(slot.stack_top);
+  thread.context = make_fiber(slot.stack_top, run_starting_thread);
 }
 
-void enter_fiber(Thread& thread) {
-  run.running = &thread;
-  jump(fibers.abandoned, thread.context);
-}
+void enter_fiber(Thread& thread) { switch_fiber(fibers.abandoned, thread); }
 
 void engine::create(Thread& thread) {
   if (is_debugging) return create_real_thread(thread);
@@ -243,10 +250,7 @@ void engine::switch_to(Thread& from, Thread& to) {
   if (is_debugging) [[unlikely]] {
     return switch_real_threads(from, to);
   }
-  run.running = &to;
-  run.switched_at = run.steps;
-  use_thread_storage(to.handle);
-  ontop_fcontext(to.context, &from.context, arrive_in_thread);
+  switch_fiber(from.context, to);
 }
 
 void engine::flush_output() {

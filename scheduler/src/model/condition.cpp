@@ -121,9 +121,9 @@ POOLCHECK_HOT_EXPORT int pthread_cond_broadcast(pthread_cond_t* condition) {
 // libstdc++'s own only forward to those above. Taking their place shows where the program called
 // from, so that strategies can tell one notify from another.
 POOLCHECK_EXPORT int _ZNSt18condition_variable10notify_oneEv(pthread_cond_t* condition) noexcept
-    __attribute__((weak, alias("pthread_cond_signal")));
+    __attribute__((weak, hot, alias("pthread_cond_signal")));
 POOLCHECK_EXPORT int _ZNSt18condition_variable10notify_allEv(pthread_cond_t* condition) noexcept
-    __attribute__((weak, alias("pthread_cond_broadcast")));
+    __attribute__((weak, hot, alias("pthread_cond_broadcast")));
 
 POOLCHECK_EXPORT int pthread_cond_destroy(pthread_cond_t* condition) {
   if (current == nullptr) return POOLCHECK_REAL_CONDITION(pthread_cond_destroy)(condition);

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "core/decision_log.hpp"
-#include "strategies/lanes.hpp"
 #include "strategies/profile.hpp"
+#include "strategies/ranks.hpp"
 #include "strategies/routine_turn.hpp"
 #include "strategies/strategy.hpp"
 
@@ -24,15 +24,15 @@ class Pct : public Strategy {
     for (std::uint32_t i = 0; i < changes_.size(); ++i) {
       changes_[i] = i < count ? random_.below(length != 0 ? length : kGuessedLength) : ~0U;
     }
-    std::sort(changes_.begin(), changes_.end());
-    next_change_ = 0;
+    next_change_ = std::ranges::min(changes_);
     forget_ranks();
   }
 
   ThreadId pick(const ThreadSet& options, const Thread& previous) override {
     rank_new_threads();
-    if (decision_log.size() >= changes_[next_change_]) {
-      ++next_change_;
+    if (decision_log.size() >= next_change_) {
+      *std::ranges::min_element(changes_) = ~0U;
+      next_change_ = std::ranges::min(changes_);
       on_spin(previous);
     } else if (previous.pending.kind == OperationKind::yield && random_.one_in(8)) {
       on_spin(previous);
@@ -58,7 +58,7 @@ class Pct : public Strategy {
   }
 
   alignas(Lanes) std::array<std::uint16_t, kMaxThreads> ranks_{};
-  std::array<std::uint32_t, kMostChanges + 1> changes_{};  // Sorted; the last is never reached.
+  std::array<std::uint32_t, kMostChanges> changes_{};  // Those still to come.
   std::uint32_t next_change_ = 0;
   std::uint32_t bottom_ = 0;
   ThreadId ranked_slots_ = 0;

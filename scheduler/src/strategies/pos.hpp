@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "strategies/lanes.hpp"
+#include "strategies/ranks.hpp"
 #include "strategies/strategy.hpp"
 
 namespace poolcheck::scheduler {

@@ -104,8 +104,8 @@ class Rff : public Pos {
 
   void observe(const Thread& chosen) override {
     Object& object = *chosen.pending.object;
-    const Place place = announcements.places[chosen.id];
-    const bool writes = (announcements.keys[chosen.id] & kWrites) != 0;
+    const Place place = chosen.pending.caption.place;
+    const bool writes = (chosen.pending.caption.key & kWrites) != 0;
     if (is_read(chosen.pending.kind)) {
       const std::size_t pair = (object.changed_by * 0x9e37U ^ place) % kPairBits;
       if (!seen_pairs_[pair] && new_pair_count_ < new_pairs_.size()) {

@@ -23,13 +23,15 @@ class WithRoutineTurn final : public SomeStrategy {
     run.turn = take_routine_turn;
   }
 
-  [[gnu::flatten]] static void take_routine_turn(Thread& self) {
+  [[gnu::flatten, gnu::hot]] static void take_routine_turn(Thread& self) {
     const std::uint64_t enabled = run.enabled.first_word();
     if (enabled == 0 || !try_begin_routine_step()) [[unlikely]] {
       return take_turn_by_every_rule(self);
     }
     if (run.slots > kMostRoutineThreads) __builtin_unreachable();
+    if (self.id >= kMostRoutineThreads) __builtin_unreachable();
     run.unseen_turns = 0;
+    announcements.post(self.id, self.pending.caption);
 
     const std::uint64_t options = enabled | run.restless.first_word();
     Thread* chosen = nullptr;

@@ -1,5 +1,4 @@
-// A small number for each of eight threads, worked on at once and without branches. A branch on
-// anything random is mispredicted, and costs more than the rest of a choice.
+// Finds the option of the lowest rank, eight threads at a time.
 #pragma once
 
 #include <smmintrin.h>
@@ -9,24 +8,10 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/lanes.hpp"
 #include "core/state.hpp"
 
 namespace poolcheck::scheduler {
-
-inline constexpr std::size_t kLaneCount = 8;
-using Lanes [[gnu::vector_size(2 * kLaneCount), gnu::may_alias]] = std::uint16_t;
-
-inline Lanes in_all_lanes(std::uint16_t value) { return Lanes{} + value; }
-// All bits are set in each lane where they are equal.
-inline Lanes equal(Lanes first, Lanes second) { return Lanes(first == second); }
-inline Lanes where(Lanes mask, Lanes chosen, Lanes otherwise) {
-  return Lanes(_mm_blendv_epi8(__m128i(otherwise), __m128i(chosen), __m128i(mask)));
-}
-
-// Threads 8 * `octet` to 8 * `octet` + 7.
-inline Lanes& lanes_of(std::array<std::uint16_t, kMaxThreads>& numbers, std::size_t octet) {
-  return reinterpret_cast<Lanes*>(numbers.data())[octet];
-}
 
 // A rank is below this, and the lowest goes first.
 inline constexpr std::uint16_t kRankLimit = 0x8000;
