@@ -1,5 +1,5 @@
-// Explores one case and prints the outcomes that it saw. Each new outcome must also replay
-// exactly, and have the trace that a report would need.
+// Explores one case and prints the outcomes that it saw. Every eighth schedule must also replay
+// exactly. So must each new outcome, with the trace that a report would need.
 #include "poolcheck/scheduler/host.hpp"
 
 #include <sys/mman.h>
@@ -77,18 +77,28 @@ void check_trace(const Outcome& outcome, const Trace& trace) {
   }
 }
 
-void check_replay(Plan plan, const Outcome first, Trace& trace) {
+std::uint64_t hash_of_decisions() {
+  std::uint64_t hash = 0;
+  for (const Decision& decision : decisions()) {
+    hash = (hash * 31 + decision.value) * 31 + (decision.preempts ? 1 : 0);
+  }
+  return hash;
+}
+
+// A search takes short cuts that a replay does not, so this compares the two. `trace` may be null.
+void check_replay(Plan plan, const Outcome first, Trace* trace) {
+  const std::uint64_t decided = hash_of_decisions();
   plan.follow = Follow::exact;
   plan.decisions = decisions();
   plan.seed = ~plan.seed;
   plan.index = 1;
   plan.strategy = StrategyKind::random;
-  const Outcome& again = explain_schedule(plan, trace);
+  const Outcome& again = trace != nullptr ? explain_schedule(plan, *trace) : run_schedule(plan);
   if (again.ending != first.ending || again.signature != first.signature ||
-      again.steps != first.steps) {
+      again.steps != first.steps || hash_of_decisions() != decided) {
     give_up("a schedule did not replay");
   }
-  check_trace(again, trace);
+  if (trace != nullptr) check_trace(again, *trace);
 }
 
 // The distinct outcomes of an exhaustive search, as a sum of their hashes.
@@ -156,8 +166,13 @@ void host_main() {
     const std::size_t kind = outcome.ending == Ending::exited
                                  ? static_cast<std::size_t>(outcome.status)
                                  : kStatuses + static_cast<std::size_t>(outcome.ending);
-    if (!std::exchange(seen[kind], true) && outcome.ending != Ending::unsupported)
-      check_replay(plan, outcome, trace);
+    if (outcome.ending == Ending::unsupported) {
+      seen[kind] = true;
+    } else if (!std::exchange(seen[kind], true)) {
+      check_replay(plan, outcome, &trace);
+    } else if (plan.index % 8 == 7) {
+      check_replay(plan, outcome, nullptr);
+    }
   }
   print("\noutcomes: ");
   std::string_view separator;

@@ -30,7 +30,8 @@ std::vector<Row> rows_of(const stress::Finding& finding) {
   const stress::Step* previous = nullptr;
   for (const Moment& moment : all_moments(finding)) {
     const stress::Step* step = step_with[moment.stack];
-    RowKind kind = moment.stack != nullptr ? RowKind::access : RowKind::event;
+    const bool is_a_side = moment.stack != nullptr && moment.emphasis == Emphasis::evidence;
+    RowKind kind = is_a_side ? RowKind::access : RowKind::event;
     if (step != nullptr) {
       if (step->preempts && previous != nullptr && previous->thread != step->thread) {
         rows.push_back({RowKind::preemption, Mark::preemption, previous->thread, "preempted"});

@@ -22,6 +22,7 @@ Emphasis emphasis_of(const stress::Step& step, const stress::Finding& finding) {
 
 Emphasis emphasis_of(const stress::Event& event) {
   if (event.evidence) return Emphasis::evidence;
+  if (!event.stack.empty()) return Emphasis::none;
   return event.fault ? Emphasis::fault : Emphasis::event;
 }
 
@@ -100,7 +101,9 @@ std::vector<Moment> all_moments(const stress::Finding& finding) {
          {step.number, step.thread, step.text, innermost(step.stack), emphasis, &step.stack}});
   }
   for (const stress::Event& event : finding.events) {
-    timed.push_back({event.after_step, {0, event.thread, event.text, nullptr, emphasis_of(event)}});
+    timed.push_back({event.after_step,
+                     {0, event.thread, event.text, innermost(event.stack), emphasis_of(event),
+                      event.stack.empty() ? nullptr : &event.stack}});
   }
   for (const auto* side : {&finding.earlier, &finding.culprit}) {
     if (!*side) continue;

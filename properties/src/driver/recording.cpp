@@ -26,7 +26,7 @@ std::uint32_t record(EventKind kind, std::size_t subject, Facts facts) {
   event.value = facts.value;
   // Last, for a watchdog that reads the history while threads still write it.
   __atomic_store(&event.kind, &kind, __ATOMIC_RELEASE);
-  scheduler::note_progress();
+  scheduler::note_event();
   return index;
 }
 

@@ -19,6 +19,13 @@ namespace {
 // Harness steps conflict with each other, since the history records their order.
 constinit char harness_object = 0;
 
+void note_progress() {
+  note_ordered_event(*current);
+  note_milestone();
+  // Promises are judged by the order of events, so no load may look back past one.
+  run.visible_through = run.steps;
+}
+
 }  // namespace
 
 void finish(int status) { end_by_exit(status); }
@@ -29,11 +36,9 @@ void step() {
   note_ordered_event(*current);
 }
 
-void note_progress() {
-  note_ordered_event(*current);
-  note_milestone();
-  // Promises are judged by the order of events, so no load may look back past one.
-  run.visible_through = run.steps;
+void note_event() {
+  ++run.events;
+  note_progress();
 }
 
 ThreadId current_thread() { return current->id; }

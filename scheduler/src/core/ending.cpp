@@ -219,7 +219,11 @@ std::uint64_t culprit_signature() {
 [[gnu::noinline]] void found_race(Thread& self, const Race& race) {
   const std::uint64_t site = portable_address(race.site);
   const auto place = [&] { return place_of_racing_stack(race.site); };
-  if (!run.rules.race_checks || passes_over_race(site, place)) return note_racy_place(race.address);
+  if (!run.rules.race_checks || passes_over_race(site, place)) {
+    learn_racy_word(race.address);
+    return note_racy_place(race.address);
+  }
+  recorder.learnt.turns_on_races = false;  // Its two sides say it all.
   current = &self;
   open_ending(Ending::data_race, "", 0);
   run.outcome.race_site = race_signature(site);

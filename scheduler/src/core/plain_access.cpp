@@ -5,6 +5,7 @@
 #include "core/choices.hpp"
 #include "core/grain.hpp"
 #include "core/interpose.hpp"
+#include "core/recorder.hpp"
 #include "core/turns.hpp"
 
 namespace poolcheck::scheduler {
@@ -16,8 +17,9 @@ namespace poolcheck::scheduler {
     if (!run.rules.memory_checks) require_fine_grain();
     simple_step(self, OperationKind::spin, site);
   } else if (choose_access_step(reinterpret_cast<std::uintptr_t>(address))) {
-    announce(self, OperationKind::access, site, address, ObjectKind::none);
+    announce(self, OperationKind::access, site, address, ObjectKind::variable);
     take_turn(self);
+    recorder.learnt.turns_on_races = true;
   }
 }
 
@@ -27,6 +29,7 @@ namespace poolcheck::scheduler {
   if (self == nullptr || !watches_plain_accesses()) return;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   spend_turn(*self, 1, pointer, site);
+  if (is_recording()) record_plain_access(address, kind);
   note_if_shared_write(*self, address, kind);
   engine::check_access(*self, address, size, kind, site);
 }

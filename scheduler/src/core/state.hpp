@@ -164,6 +164,7 @@ struct Run {
   Hooks hooks;
 
   std::uint32_t steps = 0;
+  std::uint32_t events = 0;       // Of the harness.
   std::uint32_t switched_at = 0;  // The latest step that another thread took than the one before.
   ThreadId slots = 0;             // Threads [0, slots) have been used.
   ThreadId live = 0;

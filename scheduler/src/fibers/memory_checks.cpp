@@ -47,7 +47,10 @@ void engine::check_access(Thread& self, std::uintptr_t address, std::size_t size
   if (!run.rules.memory_checks) return;
   if (is_freed(address)) end_by_use_after_free(self, address, size, kind, site, "");
   if (!run.past_checkpoint) return;
-  if (is_recording()) record_if_earlier_access(self, address, size, kind, site);
+  if (is_recording()) {
+    record_if_earlier_access(self, address, size, kind, site);
+    record_if_racy_access(self, address, size, kind, site);
+  }
   check_for_races(self, address, size, kind, site);
 }
 

@@ -169,6 +169,51 @@ POOLCHECK_CASE(ARaceAfterAnUnlockReplays, "1, 2", "skip-races fibers-only") {
   return value;
 }
 
+POOLCHECK_CASE(ARepeatedLoadSeesThatItsMemoryWasFreed, "use after free", "schedules=2") {
+  together([] {});
+  auto* volatile flag = new std::atomic<int>(0);
+  int sum = 0;
+  for (int round = 0; round < 8; ++round) {
+    sum += flag->load();
+    if (round == 6) delete flag;
+  }
+  return sum;
+}
+
+// Every load but the last happens before the write.
+POOLCHECK_CASE(ARepeatedLoadRacesWithWhatRanMeanwhile, "race", "schedules=20") {
+  static int word = 0;
+  static std::atomic<int> turn{0};
+  together(
+      [] {
+        for (int round = 0; round < 4; ++round) __atomic_load_n(&word, __ATOMIC_RELAXED);
+        turn.store(1, std::memory_order_release);
+        while (turn.load(std::memory_order_relaxed) != 2) sched_yield();
+        __atomic_load_n(&word, __ATOMIC_RELAXED);
+      },
+      [] {
+        while (turn.load(std::memory_order_acquire) != 1) sched_yield();
+        *static_cast<volatile int*>(&word) = 0;
+        turn.store(2, std::memory_order_relaxed);
+      });
+  return 0;
+}
+
+POOLCHECK_CASE(ASleeperWakesOnTimeBesideABusyThread, "0", "schedules=200") {
+  static std::atomic<int> rounds{0};
+  static std::atomic<bool> woke{false};
+  together(
+      [] {
+        while (!woke) ++rounds;
+      },
+      [] {
+        const timespec nap{0, 2'050};
+        for (int naps = 0; naps < 3; ++naps) nanosleep(&nap, nullptr);
+        woke = true;
+      });
+  return 0;
+}
+
 POOLCHECK_CASE(ReadingFreedMemory, "use after free", "schedules=20") {
   auto* volatile value = new int(1);
   together([&] { delete value; });

@@ -98,6 +98,9 @@ int release_sequence() {
 // clang-format off
 POOLCHECK_CASE(StoreBufferingNeedsWeakMemory, "1, 2, 3", "") { return store_buffering<kRelaxed, kRelaxed, kRelaxed>(); }
 POOLCHECK_CASE(StoreBufferingRelaxed, "0, 1, 2, 3", "weak") { return store_buffering<kRelaxed, kRelaxed, kRelaxed>(); }
+POOLCHECK_CASE(StoreBufferingWithoutMemoryChecks, "0, 1, 2, 3", "weak unchecked") { return store_buffering<kRelease, kRelaxed, kSeqCst>(); }
+POOLCHECK_CASE(StoreBufferingSeqCstWithoutMemoryChecks, "1, 2, 3", "weak unchecked") { return store_buffering<kSeqCst, kRelaxed, kSeqCst>(); }
+POOLCHECK_CASE(MessagePassingWithoutMemoryChecks, "0, 1, 3", "weak unchecked") { return message_passing<kRelease, kAcquire>(); }
 POOLCHECK_CASE(StoreBufferingReleaseThenSeqCst, "0, 1, 2, 3", "weak") { return store_buffering<kRelease, kRelaxed, kSeqCst>(); }
 POOLCHECK_CASE(StoreBufferingAcqRelFence, "0, 1, 2, 3", "weak") { return store_buffering<kRelaxed, kAcqRel, kRelaxed>(); }
 POOLCHECK_CASE(StoreBufferingSeqCstFence, "1, 2, 3", "weak") { return store_buffering<kRelaxed, kSeqCst, kRelaxed>(); }

@@ -39,7 +39,7 @@ constexpr auto words_for(scheduler::StepResult) {
 }
 constexpr auto words_for(scheduler::ObjectKind) {
   return words("", "mutex", "rwlock", "condition", "semaphore", "barrier", "once", "atomic",
-               "signal");
+               "signal", "variable");
 }
 
 // Compilers print an enumerator by its name here, and any other value as a number.

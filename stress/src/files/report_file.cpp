@@ -38,6 +38,7 @@ void fields(auto& io, Event& event) {
   io("text", event.text);
   io("fault", event.fault);
   io("evidence", event.evidence);
+  io.added_later("stack", event.stack);
 }
 
 void fields(auto& io, Wait& wait) {

@@ -152,8 +152,27 @@ class Narrator {
     steps.resize(steps.size() - scheduler::Trace::kStepsToStudy);
   }
 
+  void tell_racy_access(const scheduler::RacyAccess& racy) {
+    const scheduler::Access& access = racy.access;
+    CallStack stack = frames(access.stack);
+    std::erase_if(stack, is_generated);
+    if (stack.empty() || finding_.steps.empty() || access.step > finding_.steps.back().number)
+      return;
+    const std::string variable = cast_.object(scheduler::ObjectKind::variable, racy.variable);
+    finding_.events.push_back({.after_step = access.step,
+                               .thread = cast_.thread(access.thread, access.step),
+                               .text = racy_phrase(access.kind, variable),
+                               .stack = std::move(stack)});
+  }
+
   void tell_events() {
-    for (std::size_t index = 0; index < events_.size(); ++index) {
+    std::span racy(trace_.racy_accesses.data(),
+                   std::min<std::size_t>(trace_.racy_access_count, trace_.racy_accesses.size()));
+    for (std::size_t index = 0;; ++index) {
+      for (; !racy.empty() && racy.front().events_before <= index; racy = racy.subspan(1)) {
+        tell_racy_access(racy.front());
+      }
+      if (index == events_.size()) return;
       const properties::Event& event = events_[index];
       std::string text = properties::event_phrase(failure_.unit.scenario, event);
       // Under control, a step says as much.
@@ -233,7 +252,9 @@ class Narrator {
   std::string object_at(const scheduler::Access& access) {
     const auto step = std::ranges::find(steps_.rbegin(), steps_.rend(), access.address,
                                         &scheduler::Step::address);
-    if (step == steps_.rend() || step->object_kind == scheduler::ObjectKind::atomic) return "";
+    if (step == steps_.rend() || step->object_kind == scheduler::ObjectKind::atomic ||
+        step->object_kind == scheduler::ObjectKind::variable)
+      return "";
     return cast_.object(step->object_kind, step->object);
   }
 

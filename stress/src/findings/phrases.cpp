@@ -42,6 +42,10 @@ std::string load_phrase(const scheduler::Step& step, const std::string& object) 
 
 }  // namespace
 
+std::string racy_phrase(scheduler::AccessKind kind, const std::string& variable) {
+  return (kind == scheduler::AccessKind::write ? "writes " : "reads ") + variable;
+}
+
 std::string step_phrase(const scheduler::Step& step, const std::string& object,
                         const std::string& other) {
   const bool succeeded = step.result == StepResult::ok;
@@ -79,7 +83,7 @@ std::string step_phrase(const scheduler::Step& step, const std::string& object,
     case OperationKind::yield: return "yields";
     case OperationKind::sleep: return "sleeps";
     case OperationKind::spin: return "spins";
-    case OperationKind::access: return "uses shared memory";
+    case OperationKind::access: return racy_phrase(step.access, object);
     case OperationKind::harness: break;
   }
   return "goes on";

@@ -109,7 +109,7 @@ void finish(int status) {
 }
 
 void step() { native::synchronising_operation(); }
-void note_progress() {}
+void note_event() {}
 
 ThreadId current_thread() { return native::own_id; }
 std::uint32_t current_step() { return 0; }

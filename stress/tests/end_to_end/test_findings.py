@@ -22,6 +22,17 @@ class Programs(SupervisorTest):
         self.assertEqual(sum(step["preempts"] for step in finding["steps"]), 1)
         self.assertEqual(finding["output"], "turns: 1\n")
 
+    def test_the_harm_that_a_race_does_shows_both_threads_accesses(self):
+        report = self.mishap("torn-pair", "--skip", "no-data-race", status=VIOLATED)
+        finding = self.only_finding(report)
+        rows = [((step["number"], 0), step) for step in finding["steps"]]
+        rows += [((event["after_step"], 1), event) for event in finding["events"]]
+        told = [(row["stack"][0]["function"], row["text"].split()[0])
+                for _, row in sorted(rows, key=lambda row: row[0]) if "variable" in row["text"]]
+        self.assertEqual(told, [("check_both", "reads"), ("set_both", "writes"),
+                                ("set_both", "writes"), ("check_both", "reads")])
+        self.assertIn("writes variable", report["text"])
+
     def test_a_failure_at_the_end_of_a_long_schedule_loses_its_early_preemptions(self):
         finding = self.only_finding(self.mishap("late-race", "--fail-fast", status=VIOLATED))
         self.assertLessEqual(sum(step["preempts"] for step in finding["steps"]), 2)

@@ -57,6 +57,8 @@ class Released(Searching):
                     del read["sightings"]
                     for finding in read["findings"]:
                         self.assertEqual(finding.pop("known_as"), "")
+                for event in (event for finding in read["findings"] for event in finding["events"]):
+                    self.assertEqual(event.pop("stack"), [])
                 self.assertEqual(read, json.loads(path.read_text()))
 
 

@@ -35,6 +35,15 @@ static void drop_apple(void) { --apples; }
 static void eat_apples(void) { apples = 0; }
 static void add_pear(void) { ++pears; }
 
+static void set_both(void) {
+  apples = 1;
+  pears = 1;
+}
+static void check_both(void) {
+  const long seen = *(volatile long*)&apples;
+  if (*(volatile long*)&pears > seen) abort();
+}
+
 static void await_ready(void) {
   pthread_mutex_lock(&first);
   while (!ready) pthread_cond_wait(&changed, &first);
@@ -157,6 +166,7 @@ int main(int count, char** words) {
     printf("turns: %d\n", turns);
     return turns != 2;
   }
+  MODE("torn-pair") together(check_both, set_both);
   MODE("late-race") together(serve_then_count, return_then_count);
   MODE("livelock") together(nothing, spin_until_ready);
   MODE("slow") together(await_ready, sleep_then_announce);

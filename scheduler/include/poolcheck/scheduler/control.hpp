@@ -19,8 +19,8 @@ namespace poolcheck::scheduler {
 // Lets another thread run here.
 void step();
 
-// Something happened that a livelock would have prevented.
-void note_progress();
+// The harness has recorded an event, which a livelock would have prevented.
+void note_event();
 
 ThreadId current_thread();
 std::uint32_t current_step();

@@ -107,7 +107,7 @@ struct Rules {
   bool spurious_wakes = false;
   bool early_timeouts = false;
   bool weak_memory = false;
-  // Only note_progress() counts as progress. Otherwise any change to shared memory does.
+  // Only note_event() and raise() count as progress. Otherwise any change to shared memory does.
   bool explicit_progress = false;
   // Fairly scheduled steps without progress that make a livelock. Confirm a livelock with
   // kConfirmingLivelockSteps before believing it: the same decisions apply.

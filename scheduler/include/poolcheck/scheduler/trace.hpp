@@ -31,9 +31,10 @@ enum class ObjectKind : std::uint8_t {
   once,
   atomic,  // Futex words too.
   harness,
+  variable,  // Plain memory that races.
 };
 
-// Numbered from 1 in order of first use; 0 is no object.
+// Distinct for the objects of a schedule; 0 is no object.
 using ObjectId = std::uint32_t;
 
 enum class StepResult : std::uint8_t {
@@ -46,6 +47,8 @@ enum class StepResult : std::uint8_t {
   stale,     // A load that read an older store than the newest.
 };
 
+enum class AccessKind : std::uint8_t { none, read, write, atomic_read, atomic_write, free };
+
 struct Step {
   std::uint32_t number;  // Counts from 1; current_step() returns it until the next step begins.
   ThreadId thread;
@@ -56,6 +59,7 @@ struct Step {
   ObjectKind object_kind;
   std::uint8_t memory_order;  // As std::memory_order, for atomics and fences.
   bool preempts;
+  AccessKind access;  // Of an `access` step.
   ObjectId object;
   std::uint32_t cause;   // wake: the step that notified. load: the step that stored. Else 0.
   std::uint32_t missed;  // Of a stale load: the step of the newest store.
@@ -77,8 +81,6 @@ struct ThreadEnd {
   Stack stack;
 };
 
-enum class AccessKind : std::uint8_t { none, read, write, atomic_read, atomic_write, free };
-
 struct Access {
   AccessKind kind;
   ThreadId thread;
@@ -86,6 +88,13 @@ struct Access {
   std::uint32_t step;  // The thread's latest step before the access.
   std::uintptr_t address;
   Stack stack;
+};
+
+// A plain access that is no step, to memory on which the schedule races.
+struct RacyAccess {
+  Access access;
+  ObjectId variable;
+  std::uint32_t events_before;  // Calls to note_event().
 };
 
 struct Trace {
@@ -97,6 +106,7 @@ struct Trace {
   std::uint32_t step_count;
   std::uint32_t thread_count;
   std::uint32_t module_count;
+  std::uint32_t racy_access_count;  // 0 unless some step is an `access`.
   // Where a crash, race or bad access happened; `kind` is `none` unless it was an access.
   Access culprit;
   // The other side: the racing access, or the free or destroy.
@@ -104,6 +114,7 @@ struct Trace {
   std::array<Module, 256> modules;
   std::array<ThreadEnd, kMaxThreads> threads;
   std::array<Step, kCapacity> steps;
+  std::array<RacyAccess, 4096> racy_accesses;
 };
 
 }  // namespace poolcheck::scheduler

@@ -58,12 +58,14 @@ struct Step {
 };
 
 // Something that the harness saw: "submit(task 1) returns: accepted", "task 1 starts".
+// Or an access to memory that races, where the failure turns on that: "writes variable 1".
 struct Event {
   std::uint32_t after_step = 0;  // It comes after this step and before the next. May be 0.
   ThreadIndex thread = 0;
   std::string text;
   bool fault = false;
   bool evidence = false;  // The broken promise shows here.
+  CallStack stack{};      // Only of an access.
 };
 
 // A thread that had not finished when a schedule hung.
