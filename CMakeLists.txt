@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(poolcheck VERSION 0.2.1 LANGUAGES C CXX
+project(poolcheck VERSION 0.2.2 LANGUAGES C CXX
         DESCRIPTION "Tests thread pools and threaded programs, one schedule at a time")
 
 # A project that only wants the reference pool then needs no other package.
