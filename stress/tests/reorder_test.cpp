@@ -48,6 +48,21 @@ TEST(Reorderings, KeepAChoiceWithItsStepOrMakeItUneventful) {
   EXPECT_THAT(proposals_for("a1Ba2"), testing::IsSupersetOf({"a1a2b", "a0ba0", "a0ba2", "a1ba0"}));
 }
 
+TEST(Reorderings, LeaveOutAnAccessStepThatChangesNothingAndKeepTheNextInItsPlace) {
+  const auto access = [](std::int32_t accesses_before) {
+    const scheduler::AccessPosition position{0, scheduler::kAccessesPerTurn - accesses_before};
+    return scheduler::Decision{position.value(), scheduler::ChoiceKind::access,
+                               scheduler::OperationKind::access};
+  };
+  const Decisions steps = schedule_of("aB");
+  const auto first_proposal = [&](std::int32_t first, std::int32_t second) {
+    return Reorderings({steps[0], access(first), steps[0], access(second), steps[1]})[0];
+  };
+  EXPECT_EQ(first_proposal(3, 5), (Decisions{steps[0], access(9), steps[1]}));
+  // No turn is that long, so there is only the proposal to drop everything.
+  EXPECT_EQ(first_proposal(600, 600), Decisions{});
+}
+
 TEST(Complexity, FewerSurprisesBeatFewerSteps) {
   EXPECT_LT(complexity_of(schedule_of("aabbccaa")), complexity_of(schedule_of("aB")));
   EXPECT_LT(complexity_of(schedule_of("aa0b")), complexity_of(schedule_of("a1")));

@@ -66,7 +66,7 @@ std::size_t live_threads() {
 
 void raise(Signal& signal) {
   signal.raised = 1;
-  make_available(object_at(&signal, ObjectKind::harness));
+  make_available(object_at(&signal));
   note_progress();
 }
 
@@ -108,7 +108,7 @@ void note_write(std::uint64_t* word) {
   plain_access(word, sizeof *word, AccessKind::write, POOLCHECK_SITE);
 }
 
-void release(const void* key) { release_to(*current, object_at(key, ObjectKind::harness).clock); }
-void acquire(const void* key) { acquire_from(*current, object_at(key, ObjectKind::harness).clock); }
+void release(const void* key) { release_to(*current, object_at(key).clock); }
+void acquire(const void* key) { acquire_from(*current, object_at(key).clock); }
 
 }  // namespace poolcheck::scheduler

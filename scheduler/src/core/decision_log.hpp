@@ -16,7 +16,8 @@ inline bool wants_processor(const Thread& thread) {
 
 // Whether running another thread now takes the processor from `previous` against its will.
 inline bool would_preempt(const Thread& previous) {
-  return wants_processor(previous) & run.enabled.contains(previous.id);
+  const bool is_enabled = run.enabled.contains(previous.id);
+  return wants_processor(previous) & is_enabled;
 }
 
 // The log must have room.

@@ -11,6 +11,7 @@
 #include "core/fairness.hpp"
 #include "core/last_words.hpp"
 #include "core/modules.hpp"
+#include "core/racy_accesses.hpp"
 #include "core/racy_places.hpp"
 #include "core/recorder.hpp"
 #include "core/stacks.hpp"
@@ -71,7 +72,7 @@ void describe_thread(ThreadEnd& end, const Thread& thread) {
   end.operation = thread.pending.kind;
   end.awaited = awaited_by(thread);
   if (object == &no_object) return;
-  end.object_kind = object->kind;
+  end.object_kind = thread.pending.object_kind;
   end.object = object->id;
 }
 
@@ -220,10 +221,10 @@ std::uint64_t culprit_signature() {
   const std::uint64_t site = portable_address(race.site);
   const auto place = [&] { return place_of_racing_stack(race.site); };
   if (!run.rules.race_checks || passes_over_race(site, place)) {
-    learn_racy_word(race.address);
+    learn_racy_bytes(race.address, race.size);
     return note_racy_place(race.address);
   }
-  recorder.learnt.turns_on_races = false;  // Its two sides say it all.
+  if (!is_recording()) forget_racy_accesses();  // Its two sides say it all.
   current = &self;
   open_ending(Ending::data_race, "", 0);
   run.outcome.race_site = race_signature(site);

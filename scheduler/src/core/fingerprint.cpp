@@ -50,7 +50,7 @@ std::uint64_t fingerprint() { return mix(parts.threads, run.program.now); }
     add_to_fingerprint(self, operation.object->history);
   } else {
     write_through(self, *operation.object);
-    const ObjectKind kind = operation.object->kind;
+    const ObjectKind kind = operation.object_kind;
     if (kind == ObjectKind::atomic) parts.atomic_writes += self.history;
     if (kind == ObjectKind::condition && operation.kind == OperationKind::wait) {
       write_through(self, *self.mutex_to_retake);

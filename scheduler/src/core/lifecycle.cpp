@@ -14,6 +14,7 @@
 #include "core/objects.hpp"
 #include "core/ordering.hpp"
 #include "core/plain_access.hpp"
+#include "core/racy_accesses.hpp"
 #include "core/recorder.hpp"
 #include "core/timers.hpp"
 #include "core/turns.hpp"
@@ -77,7 +78,7 @@ void reset_model(const Rules& rules, Likeness likeness) {
   main.clock = thread_clocks.data();
   main.clock->start_at(run.first_tick - 1);
   main.set_tick(run.first_tick);
-  set_pending(main, OperationKind::harness, no_object, 0);
+  set_pending(main, OperationKind::harness, no_object, ObjectKind::none, 0);
   run.running = &main;
   run.slots = run.live = 1;
   run.enabled.insert(0);
@@ -91,6 +92,7 @@ void begin_schedule(const Plan& plan, Trace* trace, const Hindsight& hindsight) 
   begin_choices(plan);
   begin_endings(plan);
   begin_recording(trace, hindsight);
+  if (trace == nullptr) forget_racy_accesses();
   run.keeps_clocks = watches_plain_accesses() || is_recording() || has_missed_clocks;
   begin_routine();
 }

@@ -86,13 +86,12 @@ Object& first_object_for(const volatile void* address) {
   return object_table.first_for(reinterpret_cast<std::uintptr_t>(address));
 }
 
-Object& object_at(const volatile void* address, ObjectKind kind) {
-  Object* object = &first_object_for(address);
-  if (!object->is_at(address)) [[unlikely]] {
-    object = &object_table.find_or_add(reinterpret_cast<std::uintptr_t>(address));
+Object& object_at(const volatile void* address) {
+  Object& first = first_object_for(address);
+  if (first.is_at(address)) [[likely]] {
+    return first;
   }
-  object->kind = kind;  // A stack address holds one thing after another.
-  return *object;
+  return object_table.find_or_add(reinterpret_cast<std::uintptr_t>(address));
 }
 
 void renew_objects(Likeness next_schedule) {

@@ -7,7 +7,7 @@
 namespace poolcheck::scheduler {
 
 // The object at this address, new on its first use in a schedule. It never moves.
-Object& object_at(const volatile void* address, ObjectKind kind);
+Object& object_at(const volatile void* address);
 // Where the search for it begins, which nearly always is the object itself.
 Object& first_object_for(const volatile void* address);
 

@@ -5,12 +5,16 @@
 #include "core/choices.hpp"
 #include "core/grain.hpp"
 #include "core/interpose.hpp"
-#include "core/recorder.hpp"
+#include "core/racy_accesses.hpp"
 #include "core/turns.hpp"
 
 namespace poolcheck::scheduler {
 
-[[gnu::noinline]] void consider_step(Thread& self, const volatile void* address, Site site) {
+namespace {
+
+// Takes a step if the turn is used up, or if this access is one to be preempted at.
+[[gnu::noinline]] void consider_step(Thread& self, const volatile void* address, std::size_t size,
+                                     AccessKind kind, Site site) {
   if (!run.past_checkpoint) {
     run.access_budget = kAccessesPerTurn;
   } else if (run.access_budget < 0) {
@@ -18,9 +22,21 @@ namespace poolcheck::scheduler {
     simple_step(self, OperationKind::spin, site);
   } else if (choose_access_step(reinterpret_cast<std::uintptr_t>(address))) {
     announce(self, OperationKind::access, site, address, ObjectKind::variable);
+    self.pending.access = kind;
+    if (kind != AccessKind::none) note_access_step(self, size);
     take_turn(self);
-    recorder.learnt.turns_on_races = true;
   }
+}
+
+bool sets_off_alarm(std::int32_t accesses) {
+  run.access_budget -= accesses;
+  return run.access_budget < run.access_alarm;
+}
+
+}  // namespace
+
+void spend_turn(Thread& self, std::int32_t accesses, Site site) {
+  if (sets_off_alarm(accesses)) consider_step(self, nullptr, 0, AccessKind::none, site);
 }
 
 [[gnu::noinline, gnu::flatten]] void plain_access(const volatile void* pointer, std::size_t size,
@@ -28,8 +44,9 @@ namespace poolcheck::scheduler {
   Thread* self = current;
   if (self == nullptr || !watches_plain_accesses()) return;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  spend_turn(*self, 1, pointer, site);
-  if (is_recording()) record_plain_access(address, kind);
+  if (sets_off_alarm(1)) [[unlikely]] {
+    consider_step(*self, pointer, size, kind, site);
+  }
   note_if_shared_write(*self, address, kind);
   engine::check_access(*self, address, size, kind, site);
 }

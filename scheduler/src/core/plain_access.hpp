@@ -12,9 +12,6 @@
 
 namespace poolcheck::scheduler {
 
-// A loop on a volatile flag or on the clock makes no call that would let another thread run.
-inline constexpr std::int32_t kAccessesPerTurn = 1024;
-
 inline bool accesses_are_routine() { return run.routine_above <= kAccessesPerTurn; }
 inline void set_accesses_routine(bool routine) {
   run.routine_above = routine ? run.access_alarm : std::numeric_limits<std::int32_t>::max();
@@ -25,16 +22,8 @@ inline void set_access_alarm(std::int32_t budget) {
   set_accesses_routine(accesses_are_routine());
 }
 
-// Takes a step if the turn is used up, or if this access is one to be preempted at.
-void consider_step(Thread& self, const volatile void* address, Site site);
-
-inline void spend_turn(Thread& self, std::int32_t accesses, const volatile void* address,
-                       Site site) {
-  run.access_budget -= accesses;
-  if (run.access_budget < run.access_alarm) [[unlikely]] {
-    consider_step(self, address, site);
-  }
-}
+// For a call that a spin may make in place of that many accesses.
+void spend_turn(Thread& self, std::int32_t accesses, Site site);
 
 void plain_access(const volatile void* pointer, std::size_t size, AccessKind kind, Site site);
 

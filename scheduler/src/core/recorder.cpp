@@ -1,40 +1,19 @@
 #include "core/recorder.hpp"
 
-#include <algorithm>
 #include <span>
 
 #include "core/debugger.hpp"
 #include "core/decision_log.hpp"
 #include "core/fairness.hpp"
-#include "core/objects.hpp"
 #include "core/stacks.hpp"
 
 namespace poolcheck::scheduler {
 namespace {
 
-void set_object(Step& step, const Object& object) {
-  step.object_kind = object.kind;
+void set_object(Step& step, const Object& object, ObjectKind kind) {
+  step.object_kind = kind;
   step.object = object.id;
   step.address = object.address;
-}
-
-constexpr std::uintptr_t word_of(std::uintptr_t address) { return address / 8; }
-
-bool is_racy(const Hindsight& hindsight, std::uintptr_t address) {
-  const std::span words(hindsight.racy_words.data(), hindsight.racy_word_count);
-  return std::ranges::find(words, word_of(address)) != words.end();
-}
-
-// Unwinding is slow, and a spin repeats one access a thousand times in a step.
-bool is_told_in_this_step(std::uintptr_t address, AccessKind kind) {
-  const Trace& trace = *recorder.trace;
-  if (this_step().address == address && this_step().access == kind) return true;
-  for (std::uint32_t index = trace.racy_access_count; index-- > 0;) {
-    const Access& told = trace.racy_accesses[index].access;
-    if (told.step != run.steps) break;
-    if (told.address == address && told.kind == kind) return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -71,47 +50,21 @@ void begin_recording(Trace* trace, const Hindsight& expected) {
   step.preempts = &previous != &self && would_preempt(previous) && !is_being_fair() &&
                   previous.wake != Wake::timed_out;
   step.nanoseconds = run.program.now;
-  set_object(step, *self.pending.object);
+  step.access = self.pending.access;
+  set_object(step, *self.pending.object, self.pending.object_kind);
   if (self.pending.kind != OperationKind::start) capture_stack(step.stack, self.pending.site);
 }
 
 [[gnu::noinline]] void record_wake(Thread& self, const Object& object) {
   Step& step = this_step();
-  set_object(step, object);
+  // A thread that was notified is on its way to the mutex.
+  set_object(step, object,
+             &object == self.pending.object ? self.pending.object_kind : ObjectKind::condition);
   if (step.operation == OperationKind::lock) step.operation = OperationKind::wake;
   step.other = self.notifier;
   step.cause = self.notified_at;
   if (self.wake == Wake::timed_out) step.result = StepResult::timed_out;
   if (self.wake == Wake::spurious) step.result = StepResult::spurious;
-}
-
-void record_plain_access(std::uintptr_t address, AccessKind kind) {
-  Step& step = this_step();
-  if (step.operation != OperationKind::access || step.access != AccessKind::none) return;
-  if (step.address == address) step.access = kind;
-}
-
-void learn_racy_word(std::uintptr_t address) {
-  Hindsight& learnt = recorder.learnt;
-  if (learnt.racy_word_count == learnt.racy_words.size() || is_racy(learnt, address)) return;
-  learnt.racy_words[learnt.racy_word_count++] = word_of(address);
-}
-
-[[gnu::noinline]] void record_if_racy_access(Thread& self, std::uintptr_t address, std::size_t size,
-                                             AccessKind kind, Site site) {
-  constexpr std::uint32_t kLastSteps = 1000;
-  const Hindsight& expected = recorder.expected;
-  Trace& trace = *recorder.trace;
-  if (!expected.turns_on_races || expected.last_step - run.steps >= kLastSteps ||
-      (kind != AccessKind::read && kind != AccessKind::write) || !is_racy(expected, address) ||
-      trace.racy_access_count == trace.racy_accesses.size() ||
-      is_told_in_this_step(address, kind)) {
-    return;
-  }
-  RacyAccess& racy = trace.racy_accesses[trace.racy_access_count++];
-  describe_access(racy.access, self, address, size, kind, site);
-  racy.variable = object_at(reinterpret_cast<void*>(address), ObjectKind::variable).id;
-  racy.events_before = run.events;
 }
 
 void record_sanitizer_accesses(const Access& later, const Access& earlier) {

@@ -2,7 +2,6 @@
 // it fails, and once more to record what led there.
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "core/state.hpp"
@@ -15,15 +14,12 @@ struct Hindsight {
   std::uintptr_t address = 0;           // Of a race or a bad access.
   ThreadId earlier_thread = kNoThread;  // The other side of a race.
   AccessKind earlier_kind = AccessKind::none;
-  bool turns_on_races = false;  // Some step is an access, so those around it are worth showing.
-  std::uint8_t racy_word_count = 0;
-  std::array<std::uintptr_t, 8> racy_words{};  // The first few, of the races that were passed over.
 };
 
 struct Recorder {
   Trace* trace = nullptr;
-  Hindsight expected{};
-  Hindsight learnt{};
+  Hindsight expected;
+  Hindsight learnt;
   Step scratch{};
   Step* step = &scratch;
   ThreadId previous_thread = 0;
@@ -44,15 +40,6 @@ void record_wake(Thread& self, const Object& object);
 // Keeps the access if it is the other side of the failure that this schedule will end in.
 void record_if_earlier_access(Thread& self, std::uintptr_t address, std::size_t size,
                               AccessKind kind, Site site);
-
-// Completes the step, if this access is what it does.
-void record_plain_access(std::uintptr_t address, AccessKind kind);
-
-// A failure that needs a preemption at a racy access makes sense only beside the other accesses to
-// memory that races. The first run learns which words do, and the second keeps those accesses.
-void learn_racy_word(std::uintptr_t address);
-void record_if_racy_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
-                           Site site);
 
 // ThreadSanitizer knows the stacks of both sides, but nothing of steps.
 void record_sanitizer_accesses(const Access& later, const Access& earlier);

@@ -11,21 +11,6 @@
 
 namespace poolcheck::scheduler {
 
-// Names a plain access since the last decision. An unseen turn refills the access budget but is no
-// decision, so the budget alone would fit one access in each such turn.
-struct AccessPosition {
-  std::uint32_t unseen_turns = 0;
-  std::int32_t budget = 0;  // Just before the access.
-
-  static constexpr int kBudgetBits = 11;
-  static AccessPosition from_value(std::uint32_t value) {
-    return {value >> kBudgetBits, static_cast<std::int32_t>(value & ((1U << kBudgetBits) - 1))};
-  }
-  [[nodiscard]] std::uint32_t value() const {
-    return unseen_turns << kBudgetBits | static_cast<std::uint32_t>(budget);
-  }
-};
-
 class Script {
  public:
   void load(std::span<const Decision> decisions, Follow follow);

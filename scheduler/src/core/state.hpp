@@ -42,8 +42,7 @@ struct Object {
   ObjectId id = 0;
   ObjectKey key = 0;
   ThreadId holder = kNoThread;  // For reports only.
-  ObjectKind kind = ObjectKind::none;
-  Place changed_by = 0;  // For strategies: where it was last written or locked.
+  Place changed_by = 0;         // For strategies: where it was last written or locked.
   std::uint32_t kept_stores = 0;
   Store* newest = nullptr;  // Of an atomic.
   VectorClock clock;
@@ -57,7 +56,9 @@ inline constinit Object no_object;
 // What a thread has announced that it will do next.
 struct Operation {
   OperationKind kind = OperationKind::start;
+  ObjectKind object_kind = ObjectKind::none;  // An address may hold one thing after another.
   std::uint8_t memory_order = 0;
+  AccessKind access = AccessKind::none;  // Of a plain access.
   Caption caption{};
   Object* object = &no_object;
   Site site = 0;

@@ -61,19 +61,22 @@ bool is_interrupted(const Thread& self, OperationKind kind) {
   return kind != OperationKind::harness && self.interrupt.countdown != 0;
 }
 
-Operation operation_of(const Thread& thread, OperationKind kind, Object& object, Site site) {
+Operation operation_of(const Thread& thread, OperationKind kind, Object& object,
+                       ObjectKind object_kind, Site site) {
   // Operations on no object do not conflict, so each thread has a key of its own for them.
   const int key = &object == &no_object ? thread.id * (kKeyFlags + 1) : object.key;
   return {.kind = kind,
+          .object_kind = object_kind,
           .caption = {static_cast<ObjectKey>(key | flags_of(kind)), place_of(site, kind)},
           .object = &object,
           .site = site};
 }
 
 // Strategies see it only once the thread takes a turn that they choose.
-Object& move_on(Thread& self, OperationKind kind, Object& object, Site site) {
+Object& move_on(Thread& self, OperationKind kind, Object& object, ObjectKind object_kind,
+                Site site) {
   announcements.latest = self.pending.caption.key;
-  self.pending = operation_of(self, kind, object, site);
+  self.pending = operation_of(self, kind, object, object_kind, site);
   return object;
 }
 
@@ -82,13 +85,14 @@ Object& move_on(Thread& self, OperationKind kind, Object& object, Site site) {
                                                      OperationKind kind, Site site,
                                                      ObjectKind object_kind) {
   if (is_interrupted(self, kind)) count_towards_interrupt(self.interrupt);
-  return move_on(self, kind, object_at(address, object_kind), site);
+  return move_on(self, kind, object_at(address), object_kind, site);
 }
 
 }  // namespace
 
-void set_pending(Thread& thread, OperationKind kind, Object& object, Site site) {
-  thread.pending = operation_of(thread, kind, object, site);
+void set_pending(Thread& thread, OperationKind kind, Object& object, ObjectKind object_kind,
+                 Site site) {
+  thread.pending = operation_of(thread, kind, object, object_kind, site);
   announcements.post(thread.id, thread.pending.caption);
 }
 
@@ -96,7 +100,7 @@ void announce(Thread& self, OperationKind kind, Site site) {
   if (is_interrupted(self, kind)) [[unlikely]] {
     count_towards_interrupt(self.interrupt);
   }
-  move_on(self, kind, no_object, site);
+  move_on(self, kind, no_object, ObjectKind::none, site);
 }
 
 Object& announce(Thread& self, OperationKind kind, Site site, const volatile void* address,
@@ -106,8 +110,7 @@ Object& announce(Thread& self, OperationKind kind, Site site, const volatile voi
     return announce_slowly(self, address, kind, site, object_kind);
   }
   if (&first == &no_object) __builtin_unreachable();
-  first.kind = object_kind;
-  return move_on(self, kind, first, site);
+  return move_on(self, kind, first, object_kind, site);
 }
 
 void resume(Thread& self) {

@@ -12,7 +12,8 @@ Object& announce(Thread& self, OperationKind kind, Site site, const volatile voi
                  ObjectKind object_kind);
 
 // Changes what a thread is waiting to do.
-void set_pending(Thread& thread, OperationKind kind, Object& object, Site site);
+void set_pending(Thread& thread, OperationKind kind, Object& object, ObjectKind object_kind,
+                 Site site);
 
 // Returns when the thread is chosen to perform what it announced. For a thread that has finished,
 // it lets the next one run, and may or may not return.

@@ -3,6 +3,7 @@
 #include "core/engine.hpp"
 #include "core/interpose.hpp"
 #include "core/plain_access.hpp"
+#include "core/racy_accesses.hpp"
 #include "core/recorder.hpp"
 #include "fibers/call_patches.hpp"
 #include "fibers/heap.hpp"

@@ -62,7 +62,7 @@ void check_and_mark_cells(Thread& self, std::uintptr_t word, std::span<Cell> cel
       has_reported = has_reported || report_freed_words(self, word + (pair - cells.data()) * kWord,
                                                         {pair, 2}, site);
     }
-    // Every check begins with the first record, and this one ends the schedule.
+    // The other records can stay: any later access meets this one first, as a use after free.
     pair[0][0] = pair[1][0] = mark;
   }
 }

@@ -47,7 +47,7 @@ Time deadline_after(const timespec* duration) {
 }
 
 timespec read_clock(Thread& self, clockid_t clock, Site site) {
-  spend_turn(self, kAccessesPerTurn / 16, nullptr, site);
+  spend_turn(self, kAccessesPerTurn / 16, site);
   advance_clock(1000);
   note_observed(self, run.program.now);
   return {origin_of(clock) + run.program.now / kSecond, run.program.now % kSecond};

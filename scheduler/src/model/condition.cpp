@@ -35,7 +35,7 @@ void unblock_destroyer(Object& object) {
 void notify(Thread& self, Object& object, Thread& waiter) {
   wake(self, object, waiter);
   Object& mutex = *waiter.mutex_to_retake;
-  set_pending(waiter, OperationKind::lock, mutex, waiter.pending.site);
+  set_pending(waiter, OperationKind::lock, mutex, ObjectKind::mutex, waiter.pending.site);
   mutex.waiting.insert(waiter.id);
   run.enabled.erase_if(!is_free(*reinterpret_cast<pthread_mutex_t*>(mutex.address)), waiter.id);
 }
@@ -64,7 +64,7 @@ int notify_waiters(Thread& self, pthread_cond_t& condition, OperationKind kind, 
 int wait_on(Thread& self, pthread_cond_t& condition, pthread_mutex_t& mutex, Time deadline,
             Site site) {
   Object& object = announce(self, OperationKind::wait, site, &condition, ObjectKind::condition);
-  Object& lock = object_at(&mutex, ObjectKind::mutex);
+  Object& lock = object_at(&mutex);
   self.mutex_to_retake = &lock;
   take_turn(self);
   check_condition(self, condition);

@@ -125,7 +125,7 @@ void exit_program(Thread& self, int status, Site site) {
   simple_step(self, OperationKind::exit_program, site);
   run_handlers(thread_exit_handlers);
   // libc's lock on the list orders each registration before its handler.
-  acquire_from(self, object_at(&run.program.exit_handlers, ObjectKind::none).clock);
+  acquire_from(self, object_at(&run.program.exit_handlers).clock);
   run_handlers(run.program.exit_handlers);
   for (std::size_t i = program_destructors.size(); i-- > 0;) program_destructors[i]();
   // Threads that are still running may yet trip over what has been destroyed.
@@ -158,7 +158,7 @@ POOLCHECK_EXPORT int __cxa_atexit(void (*function)(void*), void* argument, void*
   if (current == nullptr) return POOLCHECK_REAL(__cxa_atexit)(function, argument, module);
   run.program.exit_handlers =
       make_node<ExitHandler>({function, argument, run.program.exit_handlers});
-  release_to(*current, object_at(&run.program.exit_handlers, ObjectKind::none).clock);
+  release_to(*current, object_at(&run.program.exit_handlers).clock);
   return 0;
 }
 
@@ -185,7 +185,7 @@ POOLCHECK_EXPORT int pthread_key_create(pthread_key_t* key, void (*destructor)(v
 
 // A library that is not instrumented may spin with no other call that we can see.
 POOLCHECK_EXPORT int pthread_setspecific(pthread_key_t key, const void* value) {
-  if (current != nullptr) spend_turn(*current, kAccessesPerTurn / 64, nullptr, POOLCHECK_SITE);
+  if (current != nullptr) spend_turn(*current, kAccessesPerTurn / 64, POOLCHECK_SITE);
   return POOLCHECK_REAL(pthread_setspecific)(key, value);
 }
 

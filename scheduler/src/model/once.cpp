@@ -28,7 +28,7 @@ struct Once {
       announce(self, OperationKind::once, site, &word, ObjectKind::once);
       await_available(self, (word & Busy) == 0, kNever);
     }
-    Object& object = object_at(&word, ObjectKind::once);
+    Object& object = object_at(&word);
     engine::check_not_freed(self, object.address);
     acquire_from(self, object.clock);
     if ((word & Done) != 0) return false;
@@ -39,7 +39,7 @@ struct Once {
   }
 
   static void end(Thread& self, Word& word, bool done) {
-    Object& object = object_at(&word, ObjectKind::once);
+    Object& object = object_at(&word);
     word = done ? Done : 0;
     object.holder = kNoThread;
     release_to(self, object.clock);
@@ -84,7 +84,7 @@ POOLCHECK_EXPORT void POOLCHECK_GUARD(release)(__cxxabiv1::__guard* guard) noexc
                              dlsym(RTLD_NEXT, "__cxa_guard_release"))(guard);
   // The compiler's fast path is an acquire load of the first byte.
   write_location(
-      *current, object_at(guard, ObjectKind::once),
+      *current, object_at(guard),
       {.before = 0, .after = 1, .order = __ATOMIC_RELEASE, .size = 1, .may_race = false});
   StaticGuard::end(*current, *guard, true);
 }

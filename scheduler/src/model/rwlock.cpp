@@ -22,7 +22,7 @@ bool admits(const pthread_rwlock_t& lock, Purpose purpose) {
 
 // Readers release to a clock that only writers acquire, so that two readers stay unordered.
 VectorClock& readers_clock(pthread_rwlock_t& lock) {
-  return object_at(&lock.__data.__cur_writer, ObjectKind::rwlock).clock;
+  return object_at(&lock.__data.__cur_writer).clock;
 }
 
 void update_contenders(const Object& object, const pthread_rwlock_t& lock) {

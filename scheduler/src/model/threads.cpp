@@ -148,7 +148,8 @@ POOLCHECK_HOT_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t*
   child.name = self.name;
   child.routine = routine;
   child.argument = argument;
-  set_pending(child, OperationKind::start, no_object, reinterpret_cast<Site>(routine));
+  set_pending(child, OperationKind::start, no_object, ObjectKind::none,
+              reinterpret_cast<Site>(routine));
   engine::create(child);
   *handle = child.handle;
   child.clock->join(*self.clock);

@@ -1,7 +1,5 @@
 // The default search: each strategy finds bugs that the others miss, so they take turns.
-#include <algorithm>
 #include <array>
-#include <bit>
 
 #include "strategies/profile.hpp"
 #include "strategies/strategy.hpp"
@@ -31,12 +29,9 @@ StrategyKind turn_of(std::uint64_t index) {
   // gets even turns too.
   static constexpr std::array kRota = {pos, delay, places, pos, pct,    places, rff, pct, pos,
                                        rff, surw,  delay,  pct, places, random, pos, surw};
-  // A change of strategy upsets the processor's predictions. So after four rounds, turns are twice
-  // as long in each round as in the last.
-  constexpr std::uint64_t kMostDoublings = 6;
-  const std::uint64_t doublings =
-      index < 4 * kRota.size() ? 0 : std::bit_width(index / (2 * kRota.size()));
-  return kRota[(index >> std::min(doublings, kMostDoublings)) % kRota.size()];
+  // A change of strategy upsets the processor's predictions, so later rounds have longer turns.
+  const int shift = index < 4 * kRota.size() ? 0 : index < 20 * kRota.size() ? 4 : 6;
+  return kRota[(index >> shift) % kRota.size()];
 }
 
 }  // namespace

@@ -7,15 +7,22 @@
 
 namespace poolcheck::stress {
 
-Cast::Cast(std::span<const scheduler::Step> steps, std::span<const properties::Event> events,
-           bool is_pool)
+Cast::Cast(std::span<const scheduler::Step> steps,
+           std::span<const scheduler::RacyAccess> racy_accesses,
+           std::span<const properties::Event> events, bool is_pool)
     : is_pool_(is_pool) {
   clients_[add_thread(0, 0)] = 0;
   for (const scheduler::Step& step : steps) {
     if (step.operation == scheduler::OperationKind::spawn && step.other != scheduler::kNoThread) {
       add_thread(step.other, step.number);
     }
+    if (step.object_kind == scheduler::ObjectKind::atomic) atomics_.insert(step.object);
   }
+  for (const scheduler::Step& step : steps)
+    last_steps_[thread(step.thread, step.number)] = step.number;
+  // So that variables are numbered in the order in which they appear, as steps or not.
+  for (const scheduler::RacyAccess& racy : racy_accesses)
+    object(scheduler::ObjectKind::variable, racy.variable);
   for (const properties::Event& event : events) {
     if (event.kind == properties::EventKind::none || event.client == properties::kNoClient)
       continue;
@@ -45,6 +52,13 @@ const std::string& Cast::name(ThreadIndex thread) {
 
 std::string Cast::object(scheduler::ObjectKind kind, scheduler::ObjectId id) {
   if (id == 0 || kind == scheduler::ObjectKind::none) return "";
+  if (kind == scheduler::ObjectKind::variable && atomics_.contains(id)) {
+    return number(scheduler::ObjectKind::atomic, id) + " as plain memory";
+  }
+  return number(kind, id);
+}
+
+std::string Cast::number(scheduler::ObjectKind kind, scheduler::ObjectId id) {
   std::map<scheduler::ObjectId, std::size_t>& numbers = objects_[kind];
   return fmt::format("{} {}", word(kind), numbers.emplace(id, numbers.size() + 1).first->second);
 }

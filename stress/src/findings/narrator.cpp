@@ -58,9 +58,12 @@ class Narrator {
         channel_(channel),
         trace_(channel.trace),
         steps_(trace_.steps.data(), std::min(trace_.step_count, scheduler::Trace::kCapacity)),
+        racy_accesses_(
+            trace_.racy_accesses.data(),
+            std::min<std::size_t>(trace_.racy_access_count, trace_.racy_accesses.size())),
         events_(channel.history.events()),
         symbolizer_(symbolizer),
-        cast_(steps_, events_, session.is_pool()) {}
+        cast_(steps_, racy_accesses_, events_, session.is_pool()) {}
 
   Finding tell(std::string output) {
     const std::optional<DropSite> drop = site_of_drop(failure_, channel_, symbolizer_);
@@ -154,20 +157,22 @@ class Narrator {
 
   void tell_racy_access(const scheduler::RacyAccess& racy) {
     const scheduler::Access& access = racy.access;
+    if (finding_.steps.empty() || access.step > finding_.steps.back().number) return;
+    const ThreadIndex thread = cast_.thread(access.thread, access.step);
+    if (racy.is_announcement && cast_.last_step_of(thread) > access.step) return;
     CallStack stack = frames(access.stack);
     std::erase_if(stack, is_generated);
-    if (stack.empty() || finding_.steps.empty() || access.step > finding_.steps.back().number)
-      return;
-    const std::string variable = cast_.object(scheduler::ObjectKind::variable, racy.variable);
-    finding_.events.push_back({.after_step = access.step,
-                               .thread = cast_.thread(access.thread, access.step),
-                               .text = racy_phrase(access.kind, variable),
-                               .stack = std::move(stack)});
+    if (stack.empty()) return;
+    const auto phrase = racy.is_announcement ? announced_phrase : racy_phrase;
+    finding_.events.push_back(
+        {.after_step = access.step,
+         .thread = thread,
+         .text = phrase(access.kind, cast_.object(scheduler::ObjectKind::variable, racy.variable)),
+         .stack = std::move(stack)});
   }
 
   void tell_events() {
-    std::span racy(trace_.racy_accesses.data(),
-                   std::min<std::size_t>(trace_.racy_access_count, trace_.racy_accesses.size()));
+    auto racy = racy_accesses_;
     for (std::size_t index = 0;; ++index) {
       for (; !racy.empty() && racy.front().events_before <= index; racy = racy.subspan(1)) {
         tell_racy_access(racy.front());
@@ -380,6 +385,7 @@ class Narrator {
   const Channel& channel_;
   const scheduler::Trace& trace_;
   std::span<const scheduler::Step> steps_;
+  std::span<const scheduler::RacyAccess> racy_accesses_;
   std::span<const properties::Event> events_;
   Symbolizer& symbolizer_;
   std::unordered_map<std::string, CallStack> frames_by_stack_;

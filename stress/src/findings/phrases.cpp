@@ -46,6 +46,11 @@ std::string racy_phrase(scheduler::AccessKind kind, const std::string& variable)
   return (kind == scheduler::AccessKind::write ? "writes " : "reads ") + variable;
 }
 
+std::string announced_phrase(scheduler::AccessKind kind, const std::string& variable) {
+  return (kind == scheduler::AccessKind::write ? "has yet to write " : "has yet to read ") +
+         variable;
+}
+
 std::string step_phrase(const scheduler::Step& step, const std::string& object,
                         const std::string& other) {
   const bool succeeded = step.result == StepResult::ok;
@@ -83,7 +88,9 @@ std::string step_phrase(const scheduler::Step& step, const std::string& object,
     case OperationKind::yield: return "yields";
     case OperationKind::sleep: return "sleeps";
     case OperationKind::spin: return "spins";
-    case OperationKind::access: return racy_phrase(step.access, object);
+    case OperationKind::access:
+      if (step.access == scheduler::AccessKind::none) break;
+      return racy_phrase(step.access, object);
     case OperationKind::harness: break;
   }
   return "goes on";

@@ -14,6 +14,9 @@ std::string step_phrase(const scheduler::Step& step, const std::string& object,
 // "writes variable 1"
 std::string racy_phrase(scheduler::AccessKind kind, const std::string& variable);
 
+// "has yet to write variable 1"
+std::string announced_phrase(scheduler::AccessKind kind, const std::string& variable);
+
 // "waits for mutex 1, which worker 2 holds"
 std::string wait_phrase(const scheduler::ThreadEnd& thread, const std::string& object,
                         const std::string& other);

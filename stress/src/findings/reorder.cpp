@@ -16,6 +16,37 @@ bool is_eventful_choice(const Decision& decision) {
          decision.value != 0;
 }
 
+// Where `later` would be if the access step at `earlier` had not begun a new turn.
+scheduler::AccessPosition joined(scheduler::AccessPosition earlier,
+                                 scheduler::AccessPosition later) {
+  if (later.unseen_turns != 0) return {earlier.unseen_turns + later.unseen_turns, later.budget};
+  return {earlier.unseen_turns, later.budget - (scheduler::kAccessesPerTurn - earlier.budget + 1)};
+}
+
+// Leaves out each access step after which the same thread goes on.
+Decisions without_idle_accesses(Decisions decisions) {
+  using scheduler::AccessPosition;
+  Decisions kept;
+  std::uint32_t running = kMainThreadIdentity;
+  for (auto at = decisions.begin(); at != decisions.end(); ++at) {
+    if (at->kind == ChoiceKind::thread) running = at->value;
+    bool is_idle = at->kind == ChoiceKind::access && at->value != 0 && decisions.end() - at > 1 &&
+                   at[1].kind == ChoiceKind::thread && at[1].value == running;
+    if (is_idle && decisions.end() - at > 2 && at[2].kind == ChoiceKind::access) {
+      const AccessPosition next =
+          joined(AccessPosition::from_value(at->value), AccessPosition::from_value(at[2].value));
+      is_idle = next.budget > 0;  // Or the longer turn would run out first.
+      if (is_idle) at[2].value = next.value();
+    }
+    if (is_idle) {
+      ++at;
+    } else {
+      kept.push_back(*at);
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
 Complexity complexity_of(std::span<const Decision> decisions) {
@@ -42,6 +73,9 @@ Reorderings::Reorderings(Decisions decisions) : decisions_(std::move(decisions))
   }
 
   using Kind = Edit::Kind;
+  if (without_idle_accesses(decisions_).size() < decisions_.size()) {
+    edits_.push_back({Kind::truncate, runs_.size(), 0});  // Nothing more than every edit does.
+  }
   for (std::size_t kept = 0; kept < runs_.size(); kept += (runs_.size() - kept + 1) / 2) {
     edits_.push_back({Kind::truncate, kept, 0});
   }
@@ -116,7 +150,7 @@ Decisions Reorderings::operator[](std::size_t index) const {
       if (calmed && is_eventful_choice(decision)) decision.value = 0;
     }
   }
-  return result;
+  return without_idle_accesses(std::move(result));
 }
 
 }  // namespace poolcheck::stress

@@ -9,6 +9,7 @@
 namespace poolcheck::stress {
 namespace {
 
+constexpr std::uint64_t kEarlyRounds = 1024;
 // On real threads, every so many scenarios is a long one in which the clients fight for the pool.
 constexpr std::uint64_t kContendedEvery = 4;
 
@@ -30,8 +31,7 @@ constexpr std::uint64_t kEndOfStudy = 512 * kStudyPeriod;
 // Strategies learn within a unit, so one that goes on for long gets further into a deep program.
 Units::Units(const Session& session, std::uint64_t seed) : session_(session), seed_(seed) {
   const Engine engine = session.engine();
-  early_size_ = engine == Engine::controlled ? 4096 : engine == Engine::tsan ? 16 : 4;
-  late_size_ = engine == Engine::controlled ? 4 * early_size_ : early_size_;
+  early_size_ = late_size_ = engine == Engine::controlled ? 4096 : engine == Engine::tsan ? 16 : 4;
 }
 
 Units Units::chosen_by(const Session& session, const Options& options) {
@@ -42,7 +42,6 @@ Units Units::chosen_by(const Session& session, const Options& options) {
     units.early_size_ = units.late_size_ = session.engine() == Engine::tsan ? 2 : 8;
     return units;
   }
-  units.early_rounds_ = 1024;
   units.early_size_ = 16;
   units.late_size_ = 64;
   if (!units.models_.empty()) return units;
@@ -100,7 +99,7 @@ std::uint64_t Units::schedules_before(std::uint64_t number) const {
   if (bound_) return 0;
   const Position position = position_of(number);
   const std::uint64_t rounds = position.round + (position.mutant == 0 ? 0 : 1);
-  const std::uint64_t early = std::min(rounds, early_rounds_);
+  const std::uint64_t early = std::min(rounds, kEarlyRounds);
   return early * early_size_ + (rounds - early) * late_size_ +
          (number - rounds) * kSchedulesOfAMutant;
 }

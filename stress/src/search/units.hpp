@@ -63,7 +63,6 @@ class Units {
   std::vector<properties::Breeder> breeders_;  // One for each pool, or none at all.
   std::optional<std::uint32_t> bound_;
   // Early units are short, so that a small budget still meets many scenarios.
-  std::uint64_t early_rounds_ = 16;
   std::uint64_t early_size_ = 0;
   std::uint64_t late_size_ = 0;
 };

@@ -33,6 +33,12 @@ class Programs(SupervisorTest):
                                 ("set_both", "writes"), ("check_both", "reads")])
         self.assertIn("writes variable", report["text"])
 
+    def test_an_access_that_never_happens_is_shown_and_idle_ones_are_no_steps(self):
+        finding = self.only_finding(self.mishap("early-publish", "--skip", "no-data-race", status=VIOLATED))
+        [pending] = [event for event in finding["events"] if event["text"].startswith("has yet to write")]
+        self.assertEqual(pending["stack"][0]["function"], "publish_early")
+        self.assertLess(len(finding["steps"]), 10)
+
     def test_a_failure_at_the_end_of_a_long_schedule_loses_its_early_preemptions(self):
         finding = self.only_finding(self.mishap("late-race", "--fail-fast", status=VIOLATED))
         self.assertLessEqual(sum(step["preempts"] for step in finding["steps"]), 2)

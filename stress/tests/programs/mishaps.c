@@ -44,6 +44,16 @@ static void check_both(void) {
   if (*(volatile long*)&pears > seen) abort();
 }
 
+static void publish_early(void) {
+  for (int round = 0; round < 100; ++round) ++*(volatile long*)&pears;
+  ready = 1;
+  apples = 1;
+}
+static void use_if_published(void) {
+  ++pears;
+  if (ready && apples == 0) abort();
+}
+
 static void await_ready(void) {
   pthread_mutex_lock(&first);
   while (!ready) pthread_cond_wait(&changed, &first);
@@ -167,6 +177,7 @@ int main(int count, char** words) {
     return turns != 2;
   }
   MODE("torn-pair") together(check_both, set_both);
+  MODE("early-publish") together(use_if_published, publish_early);
   MODE("late-race") together(serve_then_count, return_then_count);
   MODE("livelock") together(nothing, spin_until_ready);
   MODE("slow") together(await_ready, sleep_then_announce);

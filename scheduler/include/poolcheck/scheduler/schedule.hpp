@@ -68,6 +68,25 @@ struct Decision {
   friend bool operator==(const Decision&, const Decision&) = default;
 };
 
+// A loop on a volatile flag or on the clock makes no call that would let another thread run.
+inline constexpr std::int32_t kAccessesPerTurn = 1024;
+
+// The value of an `access` decision: it names a plain access since the last turn. An unseen turn
+// refills the access budget but is no decision, so the budget alone would fit one access in each
+// such turn.
+struct AccessPosition {
+  std::uint32_t unseen_turns = 0;
+  std::int32_t budget = 0;  // Just before the access.
+
+  static constexpr int kBudgetBits = 11;
+  static AccessPosition from_value(std::uint32_t value) {
+    return {value >> kBudgetBits, static_cast<std::int32_t>(value & ((1U << kBudgetBits) - 1))};
+  }
+  [[nodiscard]] std::uint32_t value() const {
+    return unseen_turns << kBudgetBits | static_cast<std::uint32_t>(budget);
+  }
+};
+
 // Who took a step, and where.
 struct Footprint {
   std::uint16_t place;  // An operation at a place in the code, wherever that is loaded.

@@ -90,11 +90,13 @@ struct Access {
   Stack stack;
 };
 
-// A plain access that is no step, to memory on which the schedule races.
+// A plain access to memory on which the schedule races.
 struct RacyAccess {
   Access access;
+  std::uintptr_t site;
   ObjectId variable;
   std::uint32_t events_before;  // Calls to note_event().
+  bool is_announcement;         // The thread stops before it. If it goes on, the access is a step.
 };
 
 struct Trace {
