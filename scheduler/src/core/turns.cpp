@@ -135,6 +135,9 @@ void begin_routine() {
   if (!is_last) resume(self);
 }
 
+// One jump is predicted better than one in each operation.
+[[gnu::noinline, gnu::hot]] void take_turn(Thread& self) { run.turn(self); }
+
 void take_unseen_turn(Thread& self) {
   if (!run.is_coarse) [[unlikely]] {
     return take_turn(self);

@@ -17,7 +17,7 @@ void set_pending(Thread& thread, OperationKind kind, Object& object, ObjectKind 
 
 // Returns when the thread is chosen to perform what it announced. For a thread that has finished,
 // it lets the next one run, and may or may not return.
-inline void take_turn(Thread& self) { run.turn(self); }
+void take_turn(Thread& self);
 
 // Makes as many of the coming steps routine as may be.
 void begin_routine();

@@ -56,6 +56,24 @@ int try_lock_mutex(Thread& self, pthread_mutex_t& mutex, Site site) {
   return 0;
 }
 
+int await_mutex(Thread& self, pthread_mutex_t& mutex, bool nests, Time deadline, Site site) {
+  Object& object = announce(self, OperationKind::lock, site, &mutex, ObjectKind::mutex);
+  const auto available = [&] { return nests || is_free(mutex); };
+  await_available(self, available(), deadline);
+  if (deadline != kNever && !available()) {
+    this_step().result = StepResult::timed_out;
+    return ETIMEDOUT;
+  }
+  take_mutex(self, object, mutex);
+  return 0;
+}
+
+[[gnu::noinline]] int lock_own_mutex(Thread& self, pthread_mutex_t& mutex, Time deadline,
+                                     Site site) {
+  if (type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK) return EDEADLK;
+  return await_mutex(self, mutex, can_nest(self, mutex), deadline, site);
+}
+
 // glibc's x86-64 spin lock is 1 when free.
 int lock_spin(Thread& self, pthread_spinlock_t& lock, OperationKind kind, Site site) {
   Object& object = announce(self, kind, site, &lock, ObjectKind::mutex);
@@ -105,20 +123,10 @@ int release_mutex(Thread& self, Object& object, pthread_mutex_t& mutex) {
 }
 
 int lock_mutex(Thread& self, pthread_mutex_t& mutex, Time deadline, Site site) {
-  bool nests = false;
   if (holds(self, mutex)) [[unlikely]] {
-    if (type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK) return EDEADLK;
-    nests = can_nest(self, mutex);
+    return lock_own_mutex(self, mutex, deadline, site);
   }
-  Object& object = announce(self, OperationKind::lock, site, &mutex, ObjectKind::mutex);
-  const auto available = [&] { return nests | is_free(mutex); };
-  await_available(self, available(), deadline);
-  if (deadline != kNever && !available()) {
-    this_step().result = StepResult::timed_out;
-    return ETIMEDOUT;
-  }
-  take_mutex(self, object, mutex);
-  return 0;
+  return await_mutex(self, mutex, false, deadline, site);
 }
 
 POOLCHECK_HOT_EXPORT int pthread_mutex_lock(pthread_mutex_t* mutex) {

@@ -21,7 +21,8 @@ Strategy& strategy_of(StrategyKind kind) {
   }
 }
 
-StrategyKind turn_of(std::uint64_t index) {
+StrategyKind turn_of(const Plan& plan) {
+  const std::uint64_t index = plan.index;
   using enum StrategyKind;
   // Delays find most in their first round.
   if (index % 2 == 1 && has_undelayed_places()) return delay;
@@ -30,7 +31,8 @@ StrategyKind turn_of(std::uint64_t index) {
   static constexpr std::array kRota = {pos, delay, places, pos, pct,    places, rff, pct, pos,
                                        rff, surw,  delay,  pct, places, random, pos, surw};
   // A change of strategy upsets the processor's predictions, so later rounds have longer turns.
-  const int shift = index < 4 * kRota.size() ? 0 : index < 20 * kRota.size() ? 4 : 6;
+  const bool is_late = plan.follows_long_batches || index >= 20 * kRota.size();
+  const int shift = is_late ? 6 : index >= 4 * kRota.size() ? 4 : 0;
   return kRota[(index >> shift) % kRota.size()];
 }
 
@@ -44,7 +46,7 @@ Strategy& begin_strategy(const Plan& plan) {
   }
   profile.begin(plan.index);
   Strategy& strategy =
-      strategy_of(plan.strategy == StrategyKind::portfolio ? turn_of(plan.index) : plan.strategy);
+      strategy_of(plan.strategy == StrategyKind::portfolio ? turn_of(plan) : plan.strategy);
   strategy.start(plan);
   return strategy;
 }

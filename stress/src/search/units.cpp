@@ -9,6 +9,7 @@
 namespace poolcheck::stress {
 namespace {
 
+constexpr std::uint64_t kLongUnit = 4096;
 constexpr std::uint64_t kEarlyRounds = 1024;
 // On real threads, every so many scenarios is a long one in which the clients fight for the pool.
 constexpr std::uint64_t kContendedEvery = 4;
@@ -31,7 +32,9 @@ constexpr std::uint64_t kEndOfStudy = 512 * kStudyPeriod;
 // Strategies learn within a unit, so one that goes on for long gets further into a deep program.
 Units::Units(const Session& session, std::uint64_t seed) : session_(session), seed_(seed) {
   const Engine engine = session.engine();
-  early_size_ = late_size_ = engine == Engine::controlled ? 4096 : engine == Engine::tsan ? 16 : 4;
+  early_size_ = late_size_ = engine == Engine::controlled ? kLongUnit
+                             : engine == Engine::tsan     ? 16
+                                                          : 4;
 }
 
 Units Units::chosen_by(const Session& session, const Options& options) {
@@ -169,6 +172,7 @@ std::optional<Unit> Units::unit(std::uint64_t number, std::optional<std::uint64_
   unit.bound = bound_.value_or(0);
   unit.schedules = static_cast<std::uint32_t>(end - first);
   unit.rounds = 1;
+  unit.follows_long_units = number != 0 && natural_end - first == kLongUnit;
   unit.leaves_track = first_studied(number, budget) == number;
   // A fork costs more than a scenario does.
   if (session_.engine() == Engine::native && session_.is_pool())

@@ -29,6 +29,7 @@ struct Unit {
   std::uint32_t variant = 0;
   bool exhaustive = false;  // It ends when no schedule within the bound is left.
   std::uint32_t bound = 0;
+  bool follows_long_units = false;
   bool leaves_track = false;  // Its first schedule fills the unit's place in Channel::tracks.
   bool scouts = false;        // Another shard's: it runs only for that, and nothing is reported.
   scheduler::Rules rules;

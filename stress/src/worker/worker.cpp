@@ -121,6 +121,7 @@ scheduler::Plan plan_for(const Unit& unit) {
   plan.bound = unit.bound;
   plan.seed = unit.seed;
   plan.batch_size = unit.schedules;
+  plan.follows_long_batches = unit.follows_long_units;
   plan.ignored_races = {channel().ignored_races.data(), request.ignored_race_count};
   // The shard that owns the unit ends up knowing its races, and passing over them.
   plan.races_to_skip = unit.scouts ? UINT32_MAX : request.races_to_skip;

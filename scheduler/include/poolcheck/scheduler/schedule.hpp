@@ -142,8 +142,9 @@ struct Plan {
   // depend on its seed alone and not on what the process ran before.
   std::uint64_t seed = 0;
   std::uint64_t index = 0;
-  std::uint64_t batch_size = 1;  // As far as it is known. It bears only on speed.
-  std::uint32_t bound = 0;       // For `exhaustive`: preemptions and other eventful choices in all.
+  std::uint64_t batch_size = 1;       // As far as it is known. It bears only on speed.
+  bool follows_long_batches = false;  // So the portfolio need not try every strategy early.
+  std::uint32_t bound = 0;  // For `exhaustive`: preemptions and other eventful choices in all.
   Follow follow = Follow::prefix;
   std::span<const Decision> decisions;
   // A race ends the schedule unless its signature is listed or it is among the first to skip.
