@@ -33,7 +33,8 @@ void found_by_sanitizer(Ending ending, const Access& access, const Access& earli
 
 void begin_endings(const Plan& plan);
 
-// After the end, each thread is switched to once more, to say where it stands.
+// After the end, each thread is switched to once more, to say where it stands. Only the
+// thread that asks returns from this.
 void show_stack_to_inspector(Thread& self);
 
 // Where a program failed before its checkpoint, when no trace could be recorded yet.

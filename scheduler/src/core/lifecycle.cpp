@@ -111,7 +111,7 @@ const Outcome& execute_plan(const Plan& plan, Trace* trace, const Hindsight& hin
 }  // namespace
 
 bool is_worker_process() {
-  if (role == Role::worker) [[likely]] {
+  if (role == Role::worker) [[likely]] {  // Every malloc asks.
     return true;
   }
   if (role == Role::unknown && environ != nullptr) {

@@ -9,7 +9,6 @@
 #include "core/turns.hpp"
 
 namespace poolcheck::scheduler {
-
 namespace {
 
 // Takes a step if the turn is used up, or if this access is one to be preempted at.

@@ -166,7 +166,7 @@ struct Run {
 
   std::uint32_t steps = 0;
   std::uint32_t events = 0;       // Of the harness.
-  std::uint32_t switched_at = 0;  // The latest step that another thread took than the one before.
+  std::uint32_t switched_at = 0;  // The latest step at which the running thread changed.
   ThreadId slots = 0;             // Threads [0, slots) have been used.
   ThreadId live = 0;
   ThreadSet enabled;

@@ -9,7 +9,6 @@
 #include "core/fingerprint.hpp"
 #include "core/grain.hpp"
 #include "core/objects.hpp"
-#include "core/plain_access.hpp"
 #include "core/recorder.hpp"
 #include "core/timers.hpp"
 

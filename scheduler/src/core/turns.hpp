@@ -1,7 +1,6 @@
 // Announce, then execute: a thread says what it will do next and waits for its turn.
 #pragma once
 
-#include "core/plain_access.hpp"
 #include "core/state.hpp"
 
 namespace poolcheck::scheduler {

@@ -20,8 +20,12 @@ long futex_wait(Thread& self, const std::uint32_t* word, std::uint32_t expected,
   Object& object = announce(self, OperationKind::wait, site, word, ObjectKind::atomic);
   take_turn(self);
   engine::check_not_freed(self, object.address);
-  if (read_location(self, object, {*word, __ATOMIC_RELAXED, sizeof *word, true, false}) !=
-      expected) {
+  const Read read{.newest = *word,
+                  .order = __ATOMIC_RELAXED,
+                  .size = sizeof *word,
+                  .must_be_newest = true,
+                  .may_race = false};
+  if (read_location(self, object, read) != expected) {
     this_step().result = StepResult::failed;
     return -EAGAIN;
   }

@@ -25,7 +25,7 @@ class Exhaustive final : public Strategy {
       path_.clear();
       visited_.clear();
     }
-    temperament_ = ~0U;
+    temperament_ = ~0U;  // Every kind of choice may be eventful.
     depth_ = 0;
     allowance_ = std::min(plan.bound, kMaxBound);
     reduces_ = plan.strategy == StrategyKind::exhaustive;

@@ -32,10 +32,9 @@ class Profile {
   void begin(std::uint64_t index) {
     constexpr std::uint64_t kPeriod = 61;
     current_.resize(0);
-    recording_ = index < 12            ? index % 2 == 0
-                 : index < kPeriod     ? index % 10 == 0
-                 : index < 8 * kPeriod ? index % kPeriod == 0
-                                       : index % (5 * kPeriod) == 0;
+    recording_ = index < 12        ? index % 2 == 0
+                 : index < kPeriod ? index % 10 == 0
+                                   : index % kPeriod == 0;
   }
   void end() {
     if (!recording_) return;
