@@ -48,19 +48,19 @@ TEST(Reorderings, KeepAChoiceWithItsStepOrMakeItUneventful) {
   EXPECT_THAT(proposals_for("a1Ba2"), testing::IsSupersetOf({"a1a2b", "a0ba0", "a0ba2", "a1ba0"}));
 }
 
-TEST(Reorderings, LeaveOutAnAccessStepThatChangesNothingAndKeepTheNextInItsPlace) {
+TEST(IdleAccesses, AreLeftOutAndTheNextKeepsItsPlace) {
   const auto access = [](std::int32_t accesses_before) {
     const scheduler::AccessPosition position{0, scheduler::kAccessesPerTurn - accesses_before};
     return scheduler::Decision{position.value(), scheduler::ChoiceKind::access,
                                scheduler::OperationKind::access};
   };
   const Decisions steps = schedule_of("aB");
-  const auto first_proposal = [&](std::int32_t first, std::int32_t second) {
-    return Reorderings({steps[0], access(first), steps[0], access(second), steps[1]})[0];
+  const auto schedule = [&](std::int32_t first, std::int32_t second) {
+    return Decisions{steps[0], access(first), steps[0], access(second), steps[1]};
   };
-  EXPECT_EQ(first_proposal(3, 5), (Decisions{steps[0], access(9), steps[1]}));
-  // No turn is that long, so there is only the proposal to drop everything.
-  EXPECT_EQ(first_proposal(600, 600), Decisions{});
+  EXPECT_EQ(without_idle_accesses(schedule(3, 5)), (Decisions{steps[0], access(9), steps[1]}));
+  EXPECT_EQ(without_idle_accesses(schedule(600, 600)),
+            schedule(600, 600));  // No turn is that long.
 }
 
 TEST(Complexity, FewerSurprisesBeatFewerSteps) {

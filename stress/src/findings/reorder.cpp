@@ -23,7 +23,20 @@ scheduler::AccessPosition joined(scheduler::AccessPosition earlier,
   return {earlier.unseen_turns, later.budget - (scheduler::kAccessesPerTurn - earlier.budget + 1)};
 }
 
-// Leaves out each access step after which the same thread goes on.
+}  // namespace
+
+Complexity complexity_of(std::span<const Decision> decisions) {
+  Complexity complexity{.length = decisions.size()};
+  std::optional<std::uint32_t> running;
+  for (const Decision& decision : decisions) {
+    if (decision.preempts || is_eventful_choice(decision)) ++complexity.surprises;
+    if (decision.kind != ChoiceKind::thread) continue;
+    if (running && running != decision.value) ++complexity.switches;
+    running = decision.value;
+  }
+  return complexity;
+}
+
 Decisions without_idle_accesses(Decisions decisions) {
   using scheduler::AccessPosition;
   Decisions kept;
@@ -47,20 +60,6 @@ Decisions without_idle_accesses(Decisions decisions) {
   return kept;
 }
 
-}  // namespace
-
-Complexity complexity_of(std::span<const Decision> decisions) {
-  Complexity complexity{.length = decisions.size()};
-  std::optional<std::uint32_t> running;
-  for (const Decision& decision : decisions) {
-    if (decision.preempts || is_eventful_choice(decision)) ++complexity.surprises;
-    if (decision.kind != ChoiceKind::thread) continue;
-    if (running && running != decision.value) ++complexity.switches;
-    running = decision.value;
-  }
-  return complexity;
-}
-
 Reorderings::Reorderings(Decisions decisions) : decisions_(std::move(decisions)) {
   // The main thread runs first, though alone it makes no decision.
   runs_.push_back({0, 0, kMainThreadIdentity});
@@ -73,9 +72,6 @@ Reorderings::Reorderings(Decisions decisions) : decisions_(std::move(decisions))
   }
 
   using Kind = Edit::Kind;
-  if (without_idle_accesses(decisions_).size() < decisions_.size()) {
-    edits_.push_back({Kind::truncate, runs_.size(), 0});  // Nothing more than every edit does.
-  }
   for (std::size_t kept = 0; kept < runs_.size(); kept += (runs_.size() - kept + 1) / 2) {
     edits_.push_back({Kind::truncate, kept, 0});
   }
@@ -150,7 +146,7 @@ Decisions Reorderings::operator[](std::size_t index) const {
       if (calmed && is_eventful_choice(decision)) decision.value = 0;
     }
   }
-  return without_idle_accesses(std::move(result));
+  return result;
 }
 
 }  // namespace poolcheck::stress

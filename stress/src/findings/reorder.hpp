@@ -26,6 +26,9 @@ struct Complexity {
 };
 Complexity complexity_of(std::span<const scheduler::Decision> decisions);
 
+// The same schedule, less each access step after which the same thread goes on.
+Decisions without_idle_accesses(Decisions decisions);
+
 // The proposals for one schedule, boldest first.
 class Reorderings {
  public:

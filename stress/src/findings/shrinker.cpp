@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "findings/reorder.hpp"
 #include "poolcheck/properties/generate.hpp"
 #include "worker/hash.hpp"
 #include "worker/symptoms.hpp"
@@ -128,22 +127,38 @@ void Shrinker::restart_near_the_end() {
   }
 }
 
-void Shrinker::shrink_schedule() {
+bool Shrinker::adopt_if_simpler(const Decisions& proposal) {
   Unit unit = smallest_.unit;
   unit.schedules = 1;
+  std::optional<Failure> found = attempt({.units = {&unit, 1}, .guide = proposal});
+  if (!found || !(complexity_of(found->decisions) < complexity_of(smallest_.decisions)))
+    return false;
+  adopt(std::move(*found));
+  return true;
+}
+
+void Shrinker::drop_idle_accesses() {
+  const Decisions proposal = without_idle_accesses(smallest_.decisions);
+  if (proposal.size() < smallest_.decisions.size() && may_go_on()) adopt_if_simpler(proposal);
+}
+
+void Shrinker::shrink_schedule() {
+  // A lost wake-up's id depends on whether the notify follows the waiter's lock. Without its access
+  // steps it could be reordered to another id than the one that baselines hold.
+  const bool drops_early = !is_hang(smallest_.symptoms.outcome);
+  if (drops_early) drop_idle_accesses();
   for (bool improved = true; improved;) {
     improved = false;
     Reorderings proposals(smallest_.decisions);
     for (std::size_t index = 0; index < proposals.size() && may_go_on(); ++index) {
-      const Decisions proposal = proposals[index];
-      std::optional<Failure> found = attempt({.units = {&unit, 1}, .guide = proposal});
-      if (!found || !(complexity_of(found->decisions) < complexity_of(smallest_.decisions)))
+      if (!adopt_if_simpler(drops_early ? without_idle_accesses(proposals[index])
+                                        : proposals[index]))
         continue;
-      adopt(std::move(*found));
       proposals = Reorderings(smallest_.decisions);
       improved = true;
     }
   }
+  drop_idle_accesses();
 }
 
 }  // namespace poolcheck::stress

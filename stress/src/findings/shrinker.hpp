@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "findings/reorder.hpp"
 #include "search/session.hpp"
 
 namespace poolcheck::stress {
@@ -35,6 +36,8 @@ class Shrinker {
  private:
   bool shrink_scenario(std::uint32_t schedules_each);
   void restart_near_the_end();
+  bool adopt_if_simpler(const Decisions& proposal);
+  void drop_idle_accesses();
   void shrink_schedule();
   std::optional<Failure> attempt(Trial trial);
   void adopt(Failure failure);

@@ -31,6 +31,12 @@ class Released(Searching):
             report = self.search(subject, bugs, "--baseline", baseline, status=HELD)
             self.assertEqual(ids(report), ids({"findings": json.loads(baseline.read_text())["known"]}))
 
+    def test_a_wake_up_that_is_lost_through_a_race_keeps_its_id_and_replays(self):
+        self.mishap("racy-wake", "--baseline", RELEASED / "0.2.1/racy-wake-baseline.json", status=HELD)
+        report = self.report("replay", RELEASED / "0.2.1/racy-wake-replay.json", "--directory", PROGRAMS,
+                             status=VIOLATED)
+        self.assertIn("decision for decision", report["notes"][0])
+
     def test_a_replay_file_recurs_decision_for_decision(self):
         for name, bug in [("0.1.0/replay.json", "leaves-backlog"),
                           ("0.2.0/pool-replay.json", "leaves-backlog"),

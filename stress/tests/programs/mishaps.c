@@ -65,6 +65,18 @@ static void announce_without_lock(void) {
   pthread_cond_signal(&changed);
 }
 
+static void await_apple_checked_early(void) {
+  if (apples != 0) return;
+  pthread_mutex_lock(&first);
+  pthread_cond_wait(&changed, &first);
+  pthread_mutex_unlock(&first);
+}
+
+static void announce_apple(void) {
+  apples = 1;
+  pthread_cond_broadcast(&changed);
+}
+
 static void lock_both(pthread_mutex_t* outer, pthread_mutex_t* inner) {
   pthread_mutex_lock(outer);
   pthread_mutex_lock(inner);
@@ -170,6 +182,7 @@ int main(int count, char** words) {
     together(announce_without_lock, await_ready);
   }
   MODE("lost-wake") together(announce_without_lock, await_ready);
+  MODE("racy-wake") together(announce_apple, await_apple_checked_early);
   MODE("never-ready") together(nothing, await_ready);
   MODE("lost-update") {
     together(lose_update, lose_update);
