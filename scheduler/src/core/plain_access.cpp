@@ -12,8 +12,8 @@ namespace poolcheck::scheduler {
 namespace {
 
 // Takes a step if the turn is used up, or if this access is one to be preempted at.
-[[gnu::noinline]] void consider_step(Thread& self, const volatile void* address, std::size_t size,
-                                     AccessKind kind, Site site) {
+[[gnu::noinline]] void consider_step(Thread& self, const volatile void* address, AccessKind kind,
+                                     Site site) {
   if (!run.past_checkpoint) {
     run.access_budget = kAccessesPerTurn;
   } else if (run.access_budget < 0) {
@@ -22,7 +22,7 @@ namespace {
   } else if (choose_access_step(reinterpret_cast<std::uintptr_t>(address))) {
     announce(self, OperationKind::access, site, address, ObjectKind::variable);
     self.pending.access = kind;
-    if (kind != AccessKind::none) note_access_step(self, size);
+    if (kind != AccessKind::none) note_access_step(self);
     take_turn(self);
   }
 }
@@ -35,7 +35,7 @@ bool sets_off_alarm(std::int32_t accesses) {
 }  // namespace
 
 void spend_turn(Thread& self, std::int32_t accesses, Site site) {
-  if (sets_off_alarm(accesses)) consider_step(self, nullptr, 0, AccessKind::none, site);
+  if (sets_off_alarm(accesses)) consider_step(self, nullptr, AccessKind::none, site);
 }
 
 [[gnu::noinline, gnu::flatten]] void plain_access(const volatile void* pointer, std::size_t size,
@@ -44,7 +44,7 @@ void spend_turn(Thread& self, std::int32_t accesses, Site site) {
   if (self == nullptr || !watches_plain_accesses()) return;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   if (sets_off_alarm(1)) [[unlikely]] {
-    consider_step(*self, pointer, size, kind, site);
+    consider_step(*self, pointer, kind, site);
   }
   note_if_shared_write(*self, address, kind);
   engine::check_access(*self, address, size, kind, site);

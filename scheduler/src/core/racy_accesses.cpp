@@ -86,9 +86,9 @@ void learn_racy_bytes(std::uintptr_t address, std::size_t size) {
   if (!is_recording()) racy_bytes.add({address, size});
 }
 
-void note_access_step(Thread& self, std::size_t size) {
+void note_access_step(Thread& self) {
   const Operation& operation = self.pending;
-  const Bytes bytes{operation.object->address, size};
+  const Bytes bytes{operation.object->address, 1};  // A wide access may span several variables.
   if (!is_recording()) {
     has_access_step = true;
     racy_bytes.add(bytes);

@@ -15,7 +15,7 @@ void forget_racy_accesses();
 // A race on them has been passed over.
 void learn_racy_bytes(std::uintptr_t address, std::size_t size);
 // The thread has announced a plain access as a step.
-void note_access_step(Thread& self, std::size_t size);
+void note_access_step(Thread& self);
 
 void record_if_racy_access(Thread& self, std::uintptr_t address, std::size_t size, AccessKind kind,
                            Site site);

@@ -143,9 +143,10 @@ void Shrinker::drop_idle_accesses() {
 }
 
 void Shrinker::shrink_schedule() {
-  // A lost wake-up's id depends on whether the notify follows the waiter's lock. Without its access
-  // steps it could be reordered to another id than the one that baselines hold.
-  const bool drops_early = !is_hang(smallest_.symptoms.outcome);
+  // Ids must stay those that baselines hold. A broken promise's may name the function of a call's
+  // last step, and a lost wake-up's depends on whether the notify follows the waiter's lock.
+  const bool may_drop = smallest_.symptoms.violation.symptom == properties::Symptom::ending;
+  const bool drops_early = may_drop && !is_hang(smallest_.symptoms.outcome);
   if (drops_early) drop_idle_accesses();
   for (bool improved = true; improved;) {
     improved = false;
@@ -158,7 +159,7 @@ void Shrinker::shrink_schedule() {
       improved = true;
     }
   }
-  drop_idle_accesses();
+  if (may_drop) drop_idle_accesses();
 }
 
 }  // namespace poolcheck::stress

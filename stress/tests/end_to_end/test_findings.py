@@ -39,6 +39,11 @@ class Programs(SupervisorTest):
         self.assertEqual(pending["stack"][0]["function"], "publish_early")
         self.assertLess(len(finding["steps"]), 10)
 
+    def test_a_wide_access_is_shown_for_each_variable_that_it_spans(self):
+        finding = self.only_finding(self.mishap("torn-copy", "--skip", "no-data-race", status=VIOLATED))
+        read = {row["text"] for row in finding["steps"] + finding["events"] if row["text"].startswith("reads")}
+        self.assertEqual(read, {"reads variable 1", "reads variable 2"})
+
     def test_a_failure_at_the_end_of_a_long_schedule_loses_its_early_preemptions(self):
         finding = self.only_finding(self.mishap("late-race", "--fail-fast", status=VIOLATED))
         self.assertLessEqual(sum(step["preempts"] for step in finding["steps"]), 2)

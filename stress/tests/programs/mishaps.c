@@ -54,6 +54,17 @@ static void use_if_published(void) {
   if (ready && apples == 0) abort();
 }
 
+static struct Crate { int top, middle, bottom; } crate;
+static void fill_crate(void) {
+  *(volatile int*)&crate.top = 1;
+  *(volatile int*)&crate.bottom = 1;
+}
+static void copy_crate(void) {
+  struct Crate copy;
+  memcpy(&copy, &crate, (size_t)(ready + 1) * sizeof copy);
+  if (copy.top != copy.bottom) abort();
+}
+
 static void await_ready(void) {
   pthread_mutex_lock(&first);
   while (!ready) pthread_cond_wait(&changed, &first);
@@ -191,6 +202,7 @@ int main(int count, char** words) {
   }
   MODE("torn-pair") together(check_both, set_both);
   MODE("early-publish") together(use_if_published, publish_early);
+  MODE("torn-copy") together(copy_crate, fill_crate);
   MODE("late-race") together(serve_then_count, return_then_count);
   MODE("livelock") together(nothing, spin_until_ready);
   MODE("slow") together(await_ready, sleep_then_announce);
