@@ -26,8 +26,7 @@ class ObjectTable {
     Object*& slot = slot_for(address);
     if (slot != &vacancy) return *slot;
     Object& object = objects_.grow();
-    slot = &object;
-    used_.push_back(&slot);
+    enter(object, slot);
     renew(object, address, static_cast<ObjectId>(objects_.size()), key_of(address));
     if (used_.size() > mask_ / 2) [[unlikely]] {
       grow();
@@ -61,6 +60,11 @@ class ObjectTable {
     }
   }
 
+  void enter(Object& object, Object*& slot) {
+    slot = &object;
+    used_.push_back(&slot);
+  }
+
   [[gnu::noinline]] void resize(std::size_t size) {
     mask_ = size - 1;
     slots_.resize(size);
@@ -69,7 +73,8 @@ class ObjectTable {
 
   [[gnu::noinline]] void grow() {
     resize(4 * slots_.size());
-    for (Object& object : objects_) *(used_[object.id - 1] = &slot_for(object.address)) = &object;
+    used_.clear();
+    for (Object& object : objects_) enter(object, slot_for(object.address));
   }
 
   ReservedVector<Object, kMostObjects> objects_;

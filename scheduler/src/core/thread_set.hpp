@@ -12,8 +12,6 @@ namespace poolcheck::scheduler {
 // deals with that one and then skips the rest.
 class ThreadSet {
  public:
-  static constexpr unsigned kWordBits = 64;
-
   constexpr ThreadSet() = default;
   explicit constexpr ThreadSet(std::uint64_t first_word) : words_{first_word} {}
 
@@ -123,6 +121,8 @@ class ThreadSet {
   [[nodiscard]] static std::nullptr_t end() { return nullptr; }
 
  private:
+  static constexpr unsigned kWordBits = 64;
+
   static std::uint64_t bit(ThreadId id) { return std::uint64_t{1} << (id % kWordBits); }
   [[gnu::noinline]] void insert_higher(const ThreadSet& other) {
     for (std::uint64_t rest = other.higher_; rest != 0; rest &= rest - 1) {

@@ -31,7 +31,7 @@ class Profile {
   // Schedules are much alike, so only some are recorded, and fewer as the batch goes on.
   void begin(std::uint64_t index) {
     constexpr std::uint64_t kPeriod = 61;
-    current_.resize(0);
+    current_.resize(0);  // Unlike clear(), it reserves the room that record() counts on.
     recording_ = index < 12        ? index % 2 == 0
                  : index < kPeriod ? index % 10 == 0
                                    : index % kPeriod == 0;

@@ -28,6 +28,7 @@ class WithRoutineTurn final : public SomeStrategy {
     if (enabled == 0 || !try_begin_routine_step()) [[unlikely]] {
       return take_turn_by_every_rule(self);
     }
+    // Telling the compiler so removes the code for more threads. It forgets across a store.
     if (run.slots > kMostRoutineThreads) __builtin_unreachable();
     if (self.id >= kMostRoutineThreads) __builtin_unreachable();
     run.unseen_turns = 0;
